@@ -1,0 +1,60 @@
+"""Language tags in the forms that search engines accept."""
+
+import re
+from functools import lru_cache
+
+X_DEFAULT = "x-default"
+
+_SCRIPT_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
+
+
+@lru_cache(maxsize=1024)
+def _subtags(locale: str) -> tuple[str, str | None, str | None] | None:
+    """Language, script and region of a BCP 47 tag or a POSIX locale such as sr_RS.UTF-8@latin."""
+    from langcodes import Language
+
+    name, _, modifier = locale.strip().lower().partition("@")
+    name = name.partition(".")[0].replace("_", "-")
+    try:
+        parsed = Language.get(name)
+    except ValueError:
+        return None
+    if not parsed.language or not parsed.is_valid():
+        return None
+    # langcodes turns some two-letter codes into three-letter ones (tl, fil); hreflang needs two.
+    written = name.partition("-")[0]
+    language = written if len(written) == 2 < len(parsed.language) else parsed.language
+    return language, parsed.script or _SCRIPT_MODIFIERS.get(modifier), parsed.territory
+
+
+def nearest_hreflang(locale: str) -> str | None:
+    """The closest tag that hreflang can express: es-419 gives es, and Cantonese has none."""
+    if locale.strip().lower() == X_DEFAULT:
+        return X_DEFAULT
+    language, script, region = _subtags(locale) or ("", None, None)
+    if len(language) != 2:
+        return None
+    return "-".join(filter(None, (language, script, region if region and region.isalpha() else "")))
+
+
+def hreflang(locale: str) -> str:
+    """The tag for exactly this locale."""
+    tag = nearest_hreflang(locale)
+    if tag is None or re.search(r"[-_]\d{3}\b", locale):
+        raise ValueError(
+            "is not a language that hreflang can name; use a two-letter code, with a script or a "
+            "two-letter region if needed (de, pt-BR, zh-Hans), or x-default"
+        )
+    return tag
+
+
+def news_language(locale: str) -> str:
+    """Google News takes a bare language code, except for Chinese."""
+    subtags = _subtags(locale)
+    if subtags is None:
+        raise ValueError("is not a language; use a code such as en, de or zh-cn")
+    language, script, region = subtags
+    if language != "zh":
+        return language
+    traditional = script == "Hant" or (script is None and region in ("TW", "HK", "MO"))
+    return "zh-tw" if traditional else "zh-cn"

@@ -1,0 +1,60 @@
+"""Read robots.txt: what it forbids and which sitemaps it names."""
+
+import os
+import re
+from pathlib import Path
+
+from sitemap_ext._messages import SitemapError
+from sitemap_ext._urls import origin_of, resolve
+
+ROBOTS = "robots.txt"
+
+# A crawler without a group of its own falls under `*`, so these stand for all that matter.
+_CRAWLERS = ("*", "Googlebot", "Bingbot", "Baiduspider", "YandexBot", "DuckDuckBot", "Applebot")
+#: Google reads no further.
+_READ_LIMIT = 500 * 1024
+_SITEMAP_LINE = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*([^#\n]*)", re.I | re.M)
+
+
+def on_read_the_docs() -> bool:
+    return os.environ.get("READTHEDOCS", "").lower() == "true"
+
+
+def reaches_crawlers(site_url: str) -> bool:
+    """Whether a robots.txt in the site's own folder is served at the root of its host."""
+    return site_url == origin_of(site_url) or on_read_the_docs()
+
+
+class Robots:
+    def __init__(self, data: bytes = b"") -> None:
+        text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
+        #: Such a file is UTF-16, in which crawlers find no rules.
+        self.garbled = b"\0" in data
+        self.sitemaps = [
+            url for line in _SITEMAP_LINE.findall(text) if (url := resolve("", line)) is not None
+        ]
+        self.sitemaps_cut_off = bool(self.sitemaps) and not _SITEMAP_LINE.search(text[:_READ_LIMIT])
+        self._rules = None
+        if re.search("disallow", text, re.I):
+            from protego import Protego
+
+            self._rules = Protego.parse(text)
+
+    def blocks(self, url: str) -> bool:
+        """Whether every search engine is told to keep away from an address."""
+        rules = self._rules
+        return rules is not None and not any(rules.can_fetch(url, name) for name in _CRAWLERS)
+
+
+def read_robots(directory: Path) -> bytes | None:
+    try:
+        return (directory / ROBOTS).read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        text = f"Could not read {directory / ROBOTS}: {error.strerror}. Check its permissions."
+        raise SitemapError(text, "read-failed") from None
+
+
+def site_robots(directory: Path) -> Robots:
+    return Robots(read_robots(directory) or b"")

@@ -1,0 +1,157 @@
+"""Addresses: one encoding, one scope rule, and when two of them name the same page."""
+
+import os
+import re
+from functools import lru_cache
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+MAX_LENGTH = 2047
+MIN_LENGTH = 12
+
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_NEEDS_ENCODING = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]+|%")
+_ABSOLUTE = re.compile(r"(https?)://([^/?#]*)([^?#]*)(?:\?([^#]*))?(?:#.*)?", re.I | re.S | re.A)
+_HOST = re.compile(r"[a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\]")
+_SESSION_NAME = r"(?:jsessionid|phpsessid|sessionid|session_id|aspsessionid\w*|cfid|cftoken)"
+_SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/;]*", re.I)
+_SESSION_IN_QUERY = re.compile(rf"{_SESSION_NAME}=", re.I)
+_PAGE_ENDING = re.compile(r"(?:/index(?:\.html)?|\.html|/)\Z")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+
+#: Matches a path below a site's URL that neither `normalise` nor XML escaping would change.
+is_plain_path = re.compile(r"(?:[A-Za-z0-9_~-][A-Za-z0-9_~.-]*+/?)*+").fullmatch
+
+
+def _encode(match: re.Match[str]) -> str:
+    text = match[0]
+    if text[0] != "%" or text == "%":
+        return quote(text, safe="", errors="surrogateescape")
+    character = chr(int(text[1:], 16))
+    return character if _UNRESERVED.match(character) else text.upper()
+
+
+@lru_cache(maxsize=256)
+def _origin(scheme: str, authority: str) -> str:
+    if "@" in authority:
+        raise ValueError("holds a user name or password")
+    try:
+        parts = urlsplit(f"//{authority}")
+        host, port = parts.hostname or "", parts.port
+        if not host.isascii():
+            import idna
+
+            host = idna.encode(host, uts46=True).decode("ascii")
+    except ValueError:
+        raise ValueError("has an invalid host name or port") from None
+    if ":" in host:
+        host = f"[{host}]"
+    if not _HOST.fullmatch(host):
+        raise ValueError("has no valid host name")
+    default_port = 443 if scheme == "https" else 80
+    return f"{scheme}://{host}" if port in (None, default_port) else f"{scheme}://{host}:{port}"
+
+
+def _without_dot_segments(path: str) -> str:
+    kept: list[str] = []
+    segments = path.split("/")[1:]
+    for segment in segments:
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    if segments[-1] in (".", ".."):
+        kept.append("")
+    return "/" + "/".join(kept)
+
+
+def normalise(url: str) -> str:
+    """The one form of an absolute address: encoded once, with no fragment or session identifier.
+
+    Raises ValueError with words that follow the address in a sentence.
+    """
+    match = _ABSOLUTE.fullmatch(url.strip())
+    if not match:
+        raise ValueError("is not a full address that starts with https:// or http://")
+    scheme, authority, path, query = match.groups("")
+    origin = _origin(scheme.lower(), authority)
+    try:
+        path, query = _NEEDS_ENCODING.sub(_encode, path), _NEEDS_ENCODING.sub(_encode, query)
+    except UnicodeError:
+        raise ValueError("is not valid Unicode") from None
+    path = _without_dot_segments(_SESSION_IN_PATH.sub("", path) or "/")
+    query = "&".join(part for part in query.split("&") if not _SESSION_IN_QUERY.match(part))
+    return f"{origin}{path}?{query}" if query else origin + path
+
+
+def resolve(base: str, link: str) -> str | None:
+    """Where a link on the page at `base` leads, or None if that is not a web address."""
+    try:
+        return normalise(urljoin(base, link.strip()))
+    except ValueError:
+        return None
+
+
+def has_session(url: str) -> bool:
+    path, _, query = url.partition("?")
+    return bool(_SESSION_IN_PATH.search(path)) or any(
+        map(_SESSION_IN_QUERY.match, query.split("&"))
+    )
+
+
+def is_absolute(link: str) -> bool:
+    return bool(_SCHEME.match(link)) or link.startswith("//")
+
+
+def site_root(url: str) -> str:
+    """A site's URL in normal form, ending in one slash."""
+    url = url.strip()
+    if "://" not in url:
+        rest = re.sub(r"^(?:https?(?::/*|/+)|/+)", "", url, flags=re.I)
+        if url.startswith("/") and not url.startswith("//"):
+            rest = f"example.com/{rest}"
+        raise ValueError(f"has no scheme; write 'https://{rest.rstrip('/')}/'")
+    root = normalise(url)
+    if "?" in root or "#" in url:
+        raise ValueError("must name a folder, with no '?' or '#'")
+    return root.removesuffix("/index.html").rstrip("/") + "/"
+
+
+def without_credentials(text: str) -> str:
+    """Text that is safe to log, although it may quote addresses."""
+    return re.sub(r"(?<=://)[^/\s]*@", "***@", text)
+
+
+def origin_of(url: str) -> str:
+    """The root of the host of a normal address."""
+    return url[: url.index("/", len("https://")) + 1]
+
+
+def folder_of(url: str) -> str:
+    return url.partition("?")[0].rpartition("/")[0] + "/"
+
+
+def link_to(path: str, *, folders: bool = False) -> str:
+    """The relative address of a file in the site; with `folders`, an index page is its folder."""
+    link = quote(os.fsencode(path))
+    return restyle(link, "directory") if folders else link
+
+
+def path_of(link: str) -> str:
+    """The file name that a relative address spells."""
+    return unquote(link.partition("?")[0], errors="surrogateescape")
+
+
+def restyle(url: str, style: str) -> str:
+    """An absolute or relative address in the given `url_style`."""
+    if style == "host":
+        return url
+    folder, slash, name = url.rpartition("/")
+    if name in ("index.html", "index"):
+        return folder + slash
+    return url.removesuffix(".html") if style == "bare" else url
+
+
+def page_key(url: str) -> str:
+    """Equal for addresses that differ only by `index.html`, `.html`, a final slash or encoding."""
+    path, mark, query = url.partition("?")
+    return _PAGE_ENDING.sub("", path_of(path)) + mark + query
