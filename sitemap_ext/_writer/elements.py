@@ -1,0 +1,128 @@
+"""Validate the optional parts of an entry and turn them into elements, in the schemas' order.
+
+Each function raises ValueError with a phrase that names the part at fault.
+"""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import TypeVar
+
+from msgspec.structs import asdict
+
+from sitemap_ext._convert import convert, convert_field
+from sitemap_ext._languages import hreflang
+from sitemap_ext._model import (
+    MAX_IMAGES,
+    MAX_VIDEO_DESCRIPTION,
+    MAX_VIDEO_TITLE,
+    Entry,
+    News,
+    PageSettings,
+    Video,
+)
+from sitemap_ext._options import Publication
+from sitemap_ext._text import xml_text
+from sitemap_ext._times import format_time
+from sitemap_ext._urls import normalise
+from sitemap_ext._writer.xml import Element
+
+T = TypeVar("T")
+
+_TEXT_LIMITS = {"title": MAX_VIDEO_TITLE, "description": MAX_VIDEO_DESCRIPTION, "uploader": 255}
+
+
+def checked(name: str, parse: Callable[[T], str], value: T) -> str:
+    try:
+        return parse(value)
+    except ValueError as error:
+        raise ValueError(f"{name} {value!r} {error}") from None
+
+
+def _decimal(number: float) -> str:
+    return format(Decimal(repr(abs(number))), "f")
+
+
+def hints(entry: Entry) -> Iterator[Element]:
+    if entry.changefreq is not None:
+        _, changefreq = convert_field("changefreq", entry.changefreq, PageSettings)
+        if changefreq:
+            yield Element("changefreq", changefreq)
+    if entry.priority is not None:
+        _, priority = convert_field("priority", entry.priority, PageSettings)
+        if priority is not None:
+            yield Element("priority", _decimal(round(priority, 9)))
+
+
+def extensions(entry: Entry, loc: str) -> Iterator[Element]:
+    yield from _alternates(entry, loc)
+    images = [entry.images] if isinstance(entry.images, str) else entry.images
+    if len(images) > MAX_IMAGES:
+        raise ValueError(f"it has {len(images):,} images, and the limit is {MAX_IMAGES:,}")
+    for image in images:
+        yield Element("image:image", [Element("image:loc", checked("image", normalise, image))])
+    for video in entry.videos:
+        yield Element("video:video", list(_video(convert(asdict(video), Video, "video "), loc)))
+
+
+def _alternates(entry: Entry, loc: str) -> Iterator[Element]:
+    links: dict[str, str] = {}
+    for alternate in entry.alternates:
+        tag = checked("hreflang", hreflang, alternate.hreflang)
+        href = checked("alternate", normalise, alternate.href)
+        if links.setdefault(tag, href) != href:
+            raise ValueError(f"it has two alternates for {tag}")
+    if links and loc not in links.values():
+        raise ValueError("its alternates must also name the entry itself, with its language")
+    for tag, href in links.items():
+        yield Element("xhtml:link", (), {"rel": "alternate", "hreflang": tag, "href": href})
+
+
+def _video(video: Video, loc: str) -> Iterator[Element]:
+    for name in ("thumbnail_loc", "title", "description"):
+        if not xml_text(getattr(video, name) or ""):
+            raise ValueError(f"a video has no {name}")
+    if not (video.content_loc or video.player_loc):
+        raise ValueError("a video has neither content_loc nor player_loc")
+    for name, value in asdict(video).items():
+        attributes = {}
+        if value is None:
+            continue
+        if name == "tags":
+            yield from (Element("video:tag", xml_text(tag)) for tag in value if xml_text(tag))
+            continue
+        if name.endswith("_loc"):
+            text = checked(f"video {name}", normalise, value)
+            if text == loc:
+                raise ValueError(f"a video's {name} is the page itself")
+        elif name.endswith("_date"):
+            text = format_time(value)
+        elif name in ("restriction", "platform"):
+            attributes["relationship"], *items = value.lower().split()
+            text = " ".join(items).upper() if name == "restriction" else " ".join(items)
+        elif name in _TEXT_LIMITS:
+            text = xml_text(value)
+            if len(text) > _TEXT_LIMITS[name]:
+                raise ValueError(f"a video's {name} is over {_TEXT_LIMITS[name]:,} characters")
+        elif isinstance(value, bool):
+            text = "yes" if value else "no"
+        else:
+            text = _decimal(value)
+        yield Element(f"video:{name}", text, attributes)
+
+
+def article(news: News, publication: Publication) -> Element:
+    if not (title := xml_text(news.title)):
+        raise ValueError("its news has no title")
+    published = checked("publication_date", format_time, news.publication_date)
+    publisher = [
+        Element("news:name", xml_text(publication.name)),
+        Element("news:language", publication.language),
+    ]
+    return Element(
+        "news:news",
+        [
+            Element("news:publication", publisher),
+            Element("news:publication_date", published),
+            Element("news:title", title),
+        ],
+    )

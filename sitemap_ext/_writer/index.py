@@ -1,0 +1,36 @@
+"""The sitemap index."""
+
+from collections.abc import Collection, Sequence
+
+from sitemap_ext._messages import SitemapError
+from sitemap_ext._options import MAX_BYTES, MAX_URLS
+from sitemap_ext._record import format_record
+from sitemap_ext._urls import link_to
+from sitemap_ext._writer.split import Sitemap
+from sitemap_ext._writer.xml import Envelope, Layout, escape
+
+
+def index_name(filename: str) -> str:
+    return f"{filename[: -len('.xml')]}-index.xml"
+
+
+def render_index(
+    sitemaps: Sequence[Sitemap],
+    site_url: str,
+    facts: Collection[str],
+    indent: int = 0,
+    stylesheet: str | None = None,
+) -> bytes:
+    envelope, layout = Envelope("sitemapindex", stylesheet, format_record(facts)), Layout(indent)
+    entries = "".join(
+        layout.entry("sitemap", escape(site_url + link_to(name)), newest)
+        for name, newest in sitemaps
+    )
+    data = envelope.head() + entries.encode() + envelope.tail()
+    if len(sitemaps) > MAX_URLS or len(data) > MAX_BYTES:
+        raise SitemapError(
+            f"One index cannot name {len(sitemaps):,} sitemaps. Raise max_urls and max_bytes, or "
+            "split by something coarser.",
+            "bad-option",
+        )
+    return data

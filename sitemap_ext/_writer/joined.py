@@ -1,0 +1,82 @@
+"""The index at the root of an assembled site."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element as Parsed
+
+from sitemap_ext._messages import Message
+from sitemap_ext._options import MAX_BYTES, MAX_URLS
+from sitemap_ext._record import fact, read_record
+from sitemap_ext._writer.files import Staging, writing
+from sitemap_ext._writer.index import index_name
+from sitemap_ext._writer.publish import publish
+from sitemap_ext._writer.split import Series, Sitemap
+from sitemap_ext._writer.theme import HOST_SITEMAP
+from sitemap_ext._writer.xml import NAMESPACES, Element, Envelope, Layout, escape
+
+JOINED = "sitemap-joined"
+
+_PREFIXES = {f"{{{namespace}": prefix for prefix, namespace in NAMESPACES.items()}
+
+
+class Leftover(NamedTuple):
+    """An entry of a sitemap that the index cannot name, because its other entries are repeats."""
+
+    loc: str
+    lastmod: str | None
+    element: Parsed | None
+
+
+def write_joined(
+    root: Path,
+    site_url: str,
+    whole: Sequence[Sitemap],
+    leftovers: Sequence[Leftover],
+    robots: bool | str,
+) -> tuple[list[str], list[Message]]:
+    """Returns the names in the index. `sitemap.xml` becomes its copy unless it holds entries."""
+    index, layout = index_name(HOST_SITEMAP), Layout(0)
+    with Staging(root, "sitemap") as staging, writing(root):
+        series = Series(staging, Envelope(), MAX_URLS, MAX_BYTES)
+        for loc, lastmod, element in leftovers:
+            children = _children(element, ("loc", "lastmod")) if element is not None else []
+            prefixes = frozenset(child.prefix for child in children if child.prefix)
+            series.add(
+                layout.entry("url", escape(loc), lastmod, layout.children(children)),
+                lastmod,
+                prefixes,
+            )
+        sitemaps = [*whole, *series.stage(JOINED, ".xml")]
+        main, copies = root / HOST_SITEMAP, []
+        if not main.exists() or b"sitemapindex" in main.read_bytes():
+            copies = [HOST_SITEMAP, f"{HOST_SITEMAP}.gz"][
+                : 1 + (root / f"{HOST_SITEMAP}.gz").exists()
+            ]
+        # The record of a build at the root stays, for its next run and for `check`.
+        previous = read_record(root / index)
+        earlier = {fact("file", path.name) for path in root.glob(f"{JOINED}*.xml")}
+        messages = publish(
+            staging,
+            site_url,
+            sitemaps,
+            index=index,
+            copies=copies,
+            previous=previous,
+            facts=(previous - earlier) | {fact("joined")},
+            robots=robots,
+        )
+    return [sitemap.name for sitemap in sitemaps], list(messages)
+
+
+def _children(parent: Parsed, skipped: Sequence[str] = (), depth: int = 2) -> list[Element]:
+    """The children that belong to the protocol or to an extension that we can declare."""
+    own, children = parent.tag.rpartition("}")[0], []
+    for child in parent if depth < 5 else ():
+        opening, _, name = child.tag.rpartition("}")
+        prefix = _PREFIXES.get(opening)
+        if (opening == own or (prefix and depth == 2)) and (prefix or name not in skipped):
+            content = _children(child, (), depth + 1) or (child.text or "").strip()
+            attributes = {key: value for key, value in child.items() if "}" not in key}
+            children.append(Element(f"{prefix}:{name}" if prefix else name, content, attributes))
+    return children

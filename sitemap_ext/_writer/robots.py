@@ -1,0 +1,67 @@
+"""The Sitemap line in robots.txt. Every other byte of the file stays."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sitemap_ext._messages import Message
+from sitemap_ext._record import fact
+from sitemap_ext._robots import Robots, on_read_the_docs, reaches_crawlers
+from sitemap_ext._urls import origin_of
+
+_OUR_LINE = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|(?<=[\r\n]))(Sitemap: ([!-~]+)(?:\r\n|\r|\n))")
+
+
+class RobotsChange(NamedTuple):
+    #: What the file should hold; None if there should be none.
+    data: bytes | None
+    facts: frozenset[str] = frozenset()
+    messages: tuple[Message, ...] = ()
+
+
+def plan_robots(
+    current: bytes | None, index_url: str | None, mode: bool | str, previous: Collection[str]
+) -> RobotsChange:
+    """Name `index_url`, and take back a line that an earlier run added for another address."""
+    wanted = index_url if mode else None
+    data = _withdraw(current, wanted, previous)
+    if wanted is None or (data is None and mode == "auto" and on_read_the_docs()):
+        # Read the Docs generates a robots.txt that hides hidden versions. Ours would replace it.
+        return RobotsChange(data)
+    robots = Robots(data or b"")
+    if robots.garbled:
+        text = (
+            "robots.txt is not UTF-8 (it looks like UTF-16), so crawlers cannot read it and the "
+            "Sitemap line was not added. Save it as UTF-8."
+        )
+        return RobotsChange(data, messages=(Message("warning", "robots-encoding", text),))
+    facts = frozenset({fact("robots", wanted)})
+    if wanted in robots.sitemaps:
+        facts = facts.intersection(previous)
+    else:
+        data = _append(data or b"", f"Sitemap: {wanted}".encode())
+    if reaches_crawlers(wanted.rpartition("/")[0] + "/"):
+        return RobotsChange(data, facts)
+    text = (
+        f"Crawlers read only {origin_of(wanted)}robots.txt, not the one in this site's folder. "
+        f"Put this line there (robots: false then ends this notice):\n  Sitemap: {wanted}"
+    )
+    return RobotsChange(data, facts, (Message("notice", "robots-subpath", text),))
+
+
+def _withdraw(data: bytes | None, wanted: str | None, previous: Collection[str]) -> bytes | None:
+    if not data:
+        return data
+    for match in reversed(list(_OUR_LINE.finditer(data))):
+        url = match[2].decode()
+        if url != wanted and fact("robots", url) in previous:
+            data = data[: match.start(1)] + data[match.end(1) :]
+    return data or None
+
+
+def _append(data: bytes, line: bytes) -> bytes:
+    found = re.search(rb"\r\n|\r|\n", data)
+    ending = found[0] if found else b"\n"
+    if data.removeprefix(b"\xef\xbb\xbf") and not data.endswith((b"\r", b"\n")):
+        data += ending
+    return data + line + ending

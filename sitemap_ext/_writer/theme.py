@@ -1,0 +1,33 @@
+"""The `sitemap.xml` that a generator writes, and that some themes read in the browser."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sitemap_ext._model import Entry
+from sitemap_ext._record import THEME_COMMENT
+from sitemap_ext._times import format_time
+from sitemap_ext._writer.xml import Envelope, Layout, escape
+
+HOST_SITEMAP = "sitemap.xml"
+
+
+class ThemeList(NamedTuple):
+    """Every page that the generator made, as its theme links to it."""
+
+    entries: Sequence[Entry]
+    #: The theme could not work from the crawlers' entries even if they fitted into one file.
+    always: bool
+
+
+def render_theme_list(theme: ThemeList, lastmod_format: str, indent: int) -> bytes:
+    """One flat file whatever the limits, since the theme follows no index."""
+    envelope, layout = Envelope(comment=THEME_COMMENT), Layout(indent)
+    entries = "".join(
+        layout.entry(
+            "url",
+            escape(entry.loc),
+            format_time(entry.lastmod, lastmod_format) if entry.lastmod else None,
+        )
+        for entry in theme.entries
+    )
+    return envelope.head() + entries.encode() + envelope.tail()
