@@ -1,0 +1,58 @@
+"""Parse the output of `git diff-tree --stdin --raw -z`."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from sitemap_ext._dates.git import GitError
+
+
+class Commit(NamedTuple):
+    #: Hash, time and parents, with spaces between.
+    header: bytes
+    #: Path to ":old-mode new-mode old-blob new-blob status". Few are ever looked at.
+    changes: dict[bytes, bytes]
+
+
+def diff_tree(date: str = "committer") -> list[str]:
+    """The command that compares each commit on its input with that commit's first parent."""
+    return [
+        *("diff-tree", "--stdin", "-r", "--root", "--raw", "-z", "--no-abbrev", "--no-renames"),
+        *("--diff-merges=first-parent", "--encoding=UTF-8"),
+        f"--format=%H %{date[0]}t %P",
+    ]
+
+
+def commits(chunks: Iterable[bytes]) -> Iterator[Commit]:
+    header, change, rest = None, None, b""
+    changes: dict[bytes, bytes] = {}
+    for chunk in chunks:
+        *tokens, rest = (rest + chunk).split(b"\0")
+        for token in tokens:
+            if change is not None:
+                changes[token], change = change, None
+            elif token.startswith((b":", b"\n:")):
+                change = token
+            else:
+                if header is not None:
+                    yield Commit(header, changes)
+                header, changes = token, {}
+    if header is not None:
+        yield Commit(header, changes)
+
+
+def describe(commit: Commit) -> tuple[str, int, int]:
+    """A commit's hash, its time, and how many parents it has in this clone."""
+    try:
+        oid, time, *parents = commit.header.split()
+        return oid.decode("ascii"), int(time), len(parents)
+    except ValueError:
+        raise GitError(f"git printed something unexpected: {commit.header[:80]!r}") from None
+
+
+def blobs(change: bytes) -> tuple[bytes | None, bytes | None]:
+    """The content before and after a change; None where the file did not exist."""
+    try:
+        _, _, old, new, status = change.split()
+    except ValueError:
+        raise GitError(f"git printed something unexpected: {change[:80]!r}") from None
+    return None if status == b"A" else old, None if status == b"D" else new

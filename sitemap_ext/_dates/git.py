@@ -1,0 +1,162 @@
+"""Run git so that it cannot prompt, download, hang or be swayed by the user's settings."""
+
+import math
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, suppress
+from typing import IO
+
+from sitemap_ext._messages import SitemapError
+from sitemap_ext._urls import without_credentials
+
+TIMEOUT_VARIABLE = "SITEMAP_EXT_GIT_TIMEOUT"
+
+_DEFAULT_TIMEOUT = 60
+# A git hook or a CI runner sets these for its own repository; the rest change what git prints.
+_DROPPED = re.compile(
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES"
+    r"|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|\w+_PATHSPECS|TRACE\w*|CURL_VERBOSE)"
+)
+_QUIET = {
+    "LC_ALL": "C",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_FLUSH": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+# Without these, a partial clone downloads whatever object it is asked about.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+
+
+class GitError(Exception):
+    """The text is git's own, or says that git is missing or did not answer."""
+
+
+class GitMissing(GitError):
+    pass
+
+
+def _timeout() -> float:
+    text = os.environ.get(TIMEOUT_VARIABLE) or str(_DEFAULT_TIMEOUT)
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise SitemapError(f"{TIMEOUT_VARIABLE} is {text!r}; use a number of seconds.", "bad-option")
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """End git and its helpers, gently at first so that it removes its lock files."""
+    if sys.platform == "win32":
+        process.kill()
+        return
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGTERM)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(2)
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+def _stop_if_running(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:
+        _stop(process)
+
+
+class _Watchdog(threading.Thread):
+    """Stops processes that have been silent for too long."""
+
+    def __init__(self, processes: Sequence[subprocess.Popen[bytes]], limit: float) -> None:
+        super().__init__(daemon=True)
+        self.heard = time.monotonic()
+        self.done = threading.Event()
+        self.fired = False
+        self._processes = processes
+        self._limit = limit
+
+    def run(self) -> None:
+        while (left := self.heard + self._limit - time.monotonic()) > 0:
+            if self.done.wait(left):
+                return
+        self.fired = True
+        for process in self._processes:
+            _stop(process)
+
+
+class Git:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._limit = _timeout()
+        inherited = {k: v for k, v in os.environ.items() if not _DROPPED.fullmatch(k)}
+        # The ceiling keeps a damaged `.git` from passing the question to an outer repository.
+        self._env = inherited | _QUIET | {"GIT_CEILING_DIRECTORIES": os.path.dirname(root)}
+
+    def run(self, *arguments: str, stdin: bytes = b"", online: bool = False) -> bytes:
+        return b"".join(self.stream([arguments], stdin=stdin, online=online))
+
+    def stream(
+        self, pipeline: Sequence[Sequence[str]], *, stdin: bytes = b"", online: bool = False
+    ) -> Generator[bytes, None, None]:
+        """The output of git commands joined by pipes. Closing the generator stops them."""
+        try:
+            with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
+                source.write(stdin)
+                source.seek(0)
+                env = self._env if online else self._env | _OFFLINE
+                yield from self._communicate(pipeline, source, errors, env)
+        except FileNotFoundError:
+            raise GitMissing("git is not installed, or not on PATH") from None
+        except OSError as error:
+            raise GitError(f"git could not be started: {error.strerror}") from None
+
+    def _communicate(
+        self,
+        pipeline: Sequence[Sequence[str]],
+        pipe: IO[bytes],
+        errors: IO[bytes],
+        env: dict[str, str],
+    ) -> Generator[bytes, None, None]:
+        processes: list[subprocess.Popen[bytes]] = []
+        watchdog = _Watchdog(processes, self._limit)
+        with ExitStack() as stack:
+            for arguments in pipeline:
+                # A session of its own has no terminal, so not even ssh can ask a question.
+                process = subprocess.Popen(
+                    ["git", *arguments],
+                    cwd=self.root,
+                    env=env,
+                    stdin=pipe,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    start_new_session=True,
+                )
+                stack.enter_context(process)
+                stack.callback(_stop_if_running, process)
+                processes.append(process)
+                pipe.close()
+                assert process.stdout
+                pipe = process.stdout
+            stack.callback(watchdog.done.set)
+            watchdog.start()
+            while chunk := os.read(pipe.fileno(), 1 << 16):
+                watchdog.heard = time.monotonic()
+                yield chunk
+            statuses = [process.wait() for process in processes]
+        if watchdog.fired:
+            raise GitError(
+                f"git gave no answer for {self._limit:g} seconds (set {TIMEOUT_VARIABLE} to wait "
+                "longer)"
+            )
+        if any(statuses):
+            errors.seek(0)
+            said = " ".join(errors.read(4000).decode(errors="replace").split())
+            said = re.sub(r"(://[^\s?]+)\?[^\s']*", r"\1", without_credentials(said))
+            raise GitError(said or f"git ended with status {max(statuses, key=abs)}")

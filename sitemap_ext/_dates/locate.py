@@ -1,0 +1,102 @@
+"""Which repository holds a file, through symlinks, submodules and installed packages."""
+
+import filecmp
+import os
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from sitemap_ext._dates.git import Git, GitError
+
+_PACKAGE_FOLDERS = ("site-packages", "dist-packages")
+
+
+class Location(NamedTuple):
+    repository: str
+    #: Below the repository's root, with forward slashes.
+    path: str
+
+
+def is_within(path: str, folder: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
+class Locator:
+    """Remembers what it learns about folders, since thousands of pages share them."""
+
+    def __init__(self) -> None:
+        self._followed: dict[str, tuple[str, tuple[str, ...]]] = {}
+        self._repositories: dict[str, str | None] = {}
+        self._tracked_by_name: dict[str, dict[str, list[str]]] = {}
+
+    def follow(self, path: str) -> tuple[str, tuple[str, ...]]:
+        """The real path of an existing absolute path, and every symlink on the way to it."""
+        if (known := self._followed.get(path)) is None:
+            known = self._followed[path] = self._follow(path)
+        return known
+
+    def _follow(self, path: str) -> tuple[str, tuple[str, ...]]:
+        parent, name = os.path.split(path)
+        if parent == path:
+            return path, ()
+        folder, links = self.follow(parent)
+        here = os.path.normpath(os.path.join(folder, name))
+        if not os.path.islink(here):
+            return here, links
+        target, further = self.follow(os.path.join(folder, os.readlink(here)))
+        return target, (*links, here, *further)
+
+    def repository_of(self, folder: str) -> str | None:
+        """The nearest folder with a `.git`, which is a file in a submodule or a worktree."""
+        if folder not in self._repositories:
+            parent = os.path.dirname(folder)
+            if os.path.exists(os.path.join(folder, ".git")):
+                self._repositories[folder] = folder
+            else:
+                self._repositories[folder] = (
+                    None if parent == folder else self.repository_of(parent)
+                )
+        return self._repositories[folder]
+
+    def locate(self, path: str) -> Location | None:
+        repository = self.repository_of(os.path.dirname(path))
+        if repository is None:
+            return None
+        return Location(repository, path[len(repository) :].lstrip(os.sep).replace(os.sep, "/"))
+
+    def original(self, path: str, repository: str) -> Location | None:
+        """The tracked file that an installed file is a copy of: same import path, same bytes."""
+        name = _import_path(Path(path))
+        if name is None:
+            return None
+        for tracked in self._tracked(repository).get(os.path.basename(path), ()):
+            if f"/{tracked}".endswith(f"/{name}"):
+                with suppress(OSError):
+                    if filecmp.cmp(path, os.path.join(repository, tracked), shallow=False):
+                        return Location(repository, tracked)
+        return None
+
+    def _tracked(self, repository: str) -> dict[str, list[str]]:
+        if repository not in self._tracked_by_name:
+            by_name = self._tracked_by_name[repository] = defaultdict(list)
+            # The history pass meets the same failure, and reports it.
+            with suppress(GitError):
+                listed = Git(repository).run("ls-tree", "-r", "-z", "--name-only", "HEAD")
+                for path in sorted(os.fsdecode(listed).split("\0"), key=len):
+                    by_name[path.rpartition("/")[2]].append(path)
+        return self._tracked_by_name[repository]
+
+
+def is_installed(path: str) -> bool:
+    return any(f"{os.sep}{name}{os.sep}" in path for name in _PACKAGE_FOLDERS)
+
+
+def _import_path(path: Path) -> str | None:
+    for parent in path.parents:
+        if parent.name in _PACKAGE_FOLDERS:
+            return path.relative_to(parent).as_posix()
+    if path.suffix not in (".py", ".pyi"):
+        return None
+    top = next((p for p in path.parents if not (p / "__init__.py").exists()), path.parent)
+    return path.relative_to(top).as_posix()
