@@ -1,0 +1,1 @@
+"""Rendered pages to entries: reading, selecting, and what each entry carries."""

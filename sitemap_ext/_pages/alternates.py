@@ -1,0 +1,105 @@
+"""hreflang links between listed pages: normalised, mutual, and never to a page left out."""
+
+from collections.abc import Iterable, Sequence
+
+from sitemap_ext._languages import X_DEFAULT, nearest_hreflang
+from sitemap_ext._messages import Message
+from sitemap_ext._model import Alternate, Site
+from sitemap_ext._options import Options
+from sitemap_ext._pages.read import Candidate
+from sitemap_ext._urls import page_key, resolve
+
+_Links = dict[str, str]
+
+
+def language_of(row: Candidate) -> str | None:
+    locale = row.page.language or row.head.language
+    return nearest_hreflang(locale) if locale else None
+
+
+def find_alternates(
+    listed: Sequence[Candidate], site: Site, options: Options
+) -> tuple[dict[str, list[Alternate]], list[Message]]:
+    """The alternates of each address that has some."""
+    if not options.alternates:
+        return {}, []
+    unknown: set[str] = set()
+    named = {row.url: links for row in listed if (links := _named(row, site, unknown))}
+    mutual = _mutual(named, listed, site, options) if named else {}
+    alternates = {}
+    for row in listed:
+        links = _configured(row, site, options) | mutual.get(row.url, {})
+        if row.url in links.values() and len(set(links.values())) > 1:
+            alternates[row.url] = [Alternate(tag, links[tag]) for tag in sorted(links)]
+    messages = []
+    if unknown:
+        text = (
+            f"hreflang cannot express {', '.join(sorted(unknown))}, so those links were left out. "
+            "It takes a two-letter language, then optionally a script and a two-letter region."
+        )
+        messages.append(Message("notice", "unknown-language", text))
+    return alternates, messages
+
+
+def _named(row: Candidate, site: Site, unknown: set[str]) -> _Links:
+    """What the host knows of a page's translations, or else what its own links say."""
+    pairs: Iterable[tuple[str, str]] = row.page.translations.items() or row.head.alternates
+    base = site.url if row.page.translations else row.claims.base
+    links: _Links = {}
+    # The shortest locale comes first, so that es-419 does not take the place of es.
+    for locale, link in sorted(pairs, key=lambda pair: len(pair[0])):
+        if (tag := nearest_hreflang(locale)) is None:
+            unknown.add(locale)
+        elif url := resolve(base, link):
+            links.setdefault(tag, url)
+    return links
+
+
+def _mutual(
+    named: dict[str, _Links], listed: Sequence[Candidate], site: Site, options: Options
+) -> dict[str, _Links]:
+    urls = {row.url for row in listed}
+    by_key = {page_key(row.url): row.url for row in listed}
+    others = tuple(url for url in options.languages.values() if not site.url.startswith(url))
+
+    def as_listed(url: str) -> str:
+        return url if url in urls else by_key.get(page_key(url), url)
+
+    def is_elsewhere(url: str) -> bool:
+        """Whether an address belongs to another build, which may be published in a subfolder."""
+        if not url.startswith(site.url) or url.startswith(others):
+            return True
+        folder, slash, _ = url[len(site.url) :].partition("/")
+        return (
+            bool(slash)
+            and bool(nearest_hreflang(folder))
+            and not (site.directory / folder).exists()
+        )
+
+    named = {url: {t: as_listed(u) for t, u in links.items()} for url, links in named.items()}
+    result = {}
+    for url, links in named.items():
+        # Material's `extra.alternate` puts every home page into every head. Such a set does not
+        # name the page that holds it, and the home pages do not link back.
+        names_itself = url in links.values()
+        kept: _Links = {}
+        for tag, target in links.items():
+            back = [t for t, u in named.get(target, {}).items() if u == url]
+            if back or (names_itself and target not in urls and is_elsewhere(target)):
+                kept[tag] = target
+                for own_tag in back:
+                    if own_tag not in links:
+                        kept[own_tag] = url
+        result[url] = kept
+    return result
+
+
+def _configured(row: Candidate, site: Site, options: Options) -> _Links:
+    if not options.languages or not row.page.rendered:
+        return {}
+    link = row.url[len(site.url) :]
+    links = {tag: base + link for tag, base in options.languages.items()}
+    if not any(url == row.url and tag != X_DEFAULT for tag, url in links.items()):
+        if own := language_of(row):
+            links.setdefault(own, row.url)
+    return links
