@@ -1,0 +1,107 @@
+"""MkDocs' files to the core's Pages, over one build of every language."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page as MkDocsPage
+from msgspec.structs import replace
+
+from mkdocs_sitemap_ext._memory import Memory, Reading
+from mkdocs_sitemap_ext._others import (
+    blog,
+    gen_files,
+    i18n,
+    include_markdown,
+    literate_nav,
+    mkdocstrings,
+    monorepo,
+    snippets,
+)
+from sitemap_ext import Page
+from sitemap_ext._pages.front_matter import read_markdown_meta, relevant
+
+T = TypeVar("T")
+
+log = logging.getLogger("mkdocs.plugins.sitemap-ext")
+
+
+def _attempt(question: Callable[..., T], *arguments: object) -> T | None:
+    """Ask about another plugin's internals. If they changed, only that answer is lost."""
+    try:
+        return question(*arguments)
+    except Exception as error:
+        log.debug("sitemap-ext: %s gave no answer: %r", question.__module__, error)
+        return None
+
+
+class Collector:
+    def __init__(self, config: MkDocsConfig) -> None:
+        #: Taken before monorepo swaps it for a temporary copy.
+        self.docs = Path(config.docs_dir)
+        self._config = config
+        self._memory = Memory(config.site_dir)
+        self._pages: dict[str, Page] = {}
+        self._snippets = snippets.Recorder()
+        self._snippets.attach(config)
+        self._included_before = 0
+
+    def prepare(self, files: Files, config: MkDocsConfig) -> None:
+        """`--dirty` skips unchanged pages. One that is not remembered must be read after all."""
+        self._config = config
+        self._snippets.attach(config)
+        for file in files.documentation_pages():
+            if not file.is_modified() and not self._memory.recall(file.dest_uri):
+                file.is_modified = lambda: True  # type: ignore[method-assign]
+
+    def start_page(self) -> None:
+        self._snippets.files.clear()
+        self._included_before = len(_attempt(include_markdown.included, self._config) or ())
+
+    def finish_page(self, page: MkDocsPage, html: str) -> None:
+        config = self._config
+        dependencies = {
+            *self._snippets.files,
+            *(_attempt(include_markdown.included, config) or ())[self._included_before :],
+            *(_attempt(mkdocstrings.modules, config, html) or ()),
+        }
+        # MkDocs takes front matter with an impossible date for text.
+        meta = relevant(page.meta or read_markdown_meta(page.markdown or ""))
+        origin = _attempt(gen_files.source, config, page.file, self.docs)
+        self._memory.learn(page.file.dest_uri, Reading(meta, sorted(dependencies), origin))
+
+    def add(self, files: Files, config: MkDocsConfig) -> None:
+        for file in files:
+            is_draft = file.inclusion is InclusionLevel.DRAFT
+            if file.inclusion.is_included() or (is_draft and file.is_documentation_page()):
+                self._pages[file.dest_uri] = self._page(file, config)
+        for name in config.theme.static_templates:
+            page = Page(name, rendered=False, omit="helper" if name == "search.html" else None)
+            self._pages.setdefault(name, page)
+
+    def _page(self, file: File, config: MkDocsConfig) -> Page:
+        reading = self._memory.known.get(file.dest_uri) or Reading()
+        source = reading.source or _attempt(monorepo.source, config, file) or file.abs_src_path
+        dependencies = (*reading.dependencies, *(_attempt(blog.posts, file) or ()))
+        page = Page(
+            file.dest_uri,
+            file.url,
+            Path(source) if source else None,
+            file.src_uri,
+            tuple(map(Path, dependencies)),
+            reading.meta,
+            rendered=file.is_documentation_page(),
+            generated=file.generated_by is not None and not reading.source,
+        )
+        if file.inclusion is InclusionLevel.DRAFT or _attempt(blog.is_draft, file):
+            return replace(page, omit="draft")
+        if _attempt(literate_nav.is_summary, config, file):
+            return replace(page, omit="helper")
+        return _attempt(i18n.localised, page, file) or page
+
+    def finish(self) -> list[Page]:
+        self._memory.save()
+        return list(self._pages.values())

@@ -1,0 +1,10 @@
+"""mkdocs-include-markdown-plugin: it lists what it includes, so that `serve` can watch it."""
+
+from typing import Any
+
+
+def included(config: Any) -> list[str]:
+    """Every include so far. What the list gains during a page belongs to that page."""
+    plugin = config.plugins.get("include-markdown")
+    files = plugin._files_watcher.included_files if plugin else []
+    return list(map(str, files))

@@ -1,0 +1,17 @@
+"""mkdocs-monorepo-plugin: the original of a file in its merged, temporary docs folder."""
+
+import os
+from typing import Any
+
+
+def source(config: Any, file: Any) -> str | None:
+    """The plugin restores the path itself only for pages that are read, so not under `--dirty`."""
+    plugin = config.plugins.get("monorepo")
+    if plugin is None or plugin.originalDocsDir is None or file.generated_by:
+        return None
+    for alias, folder in reversed(plugin.merger.docs_dirs):
+        prefix = f"{alias}/" if alias else ""
+        original: str = os.path.join(folder, file.src_uri.removeprefix(prefix))
+        if file.src_uri.startswith(prefix) and os.path.isfile(original):
+            return os.path.abspath(original)
+    return None

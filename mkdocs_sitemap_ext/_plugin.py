@@ -1,0 +1,121 @@
+"""MkDocs' events, wired to the core."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config.base import ConfigErrors, ConfigWarnings
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+from msgspec.structs import replace
+
+from mkdocs_sitemap_ext._collector import Collector
+from mkdocs_sitemap_ext._others import i18n
+from sitemap_ext import Options, Report, SitemapError, generate
+from sitemap_ext._options import parse_options
+from sitemap_ext._pipeline import find_site_url
+from sitemap_ext._urls import is_absolute, restyle
+
+log = logging.getLogger("mkdocs.plugins.sitemap-ext")
+
+
+@contextmanager
+def _as_plugin_error() -> Iterator[None]:
+    try:
+        yield
+    except SitemapError as error:
+        raise PluginError(error.line) from None
+
+
+class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
+    def __init__(self) -> None:
+        self._options = Options()
+        self._serving = False
+        self._shown: set[str] = set()
+        self._collector: Collector
+
+    def load_config(
+        self, options: dict[str, Any], config_file_path: str | None = None
+    ) -> tuple[ConfigErrors, ConfigWarnings]:
+        self.config = options
+        return [], []
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        """Defining this keeps one instance alive across the rebuilds of `serve`."""
+        self._serving = command == "serve"
+
+    # Early, so that mkdocstrings' copy of the Markdown extensions includes ours.
+    @event_priority(100)
+    def on_config(self, config: MkDocsConfig) -> None:
+        with _as_plugin_error():
+            self._options = parse_options(self.config)
+        if not i18n.is_building_a_translation(config):
+            self._collector = Collector(config)
+
+    # After static-i18n (-100) has moved the blog's files to their final places.
+    @event_priority(-200)
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._collector.prepare(files, config)
+
+    @event_priority(-100)
+    def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._collector.start_page()
+
+    # Before gen-files and include-markdown forget what they know about the page.
+    @event_priority(100)
+    def on_page_content(
+        self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files
+    ) -> None:
+        self._collector.finish_page(page, html)
+
+    def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        if page.canonical_url:
+            page.canonical_url = restyle(page.canonical_url, self._options.url_style)
+
+    @event_priority(-200)
+    def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._collector.add(files, config)
+
+    # After redirects are written (0) and static-i18n has built every language (-100).
+    @event_priority(-200)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if i18n.is_building_a_translation(config):
+            return
+        with _as_plugin_error():
+            report = generate(
+                self._collector.finish(),
+                config.site_dir,
+                self._final_options(config),
+                root=Path(config.config_file_path or "mkdocs.yml").parent,
+                docs=self._collector.docs,
+                has_own_sitemap=True,
+                url_setting="site_url in mkdocs.yml",
+            )
+        self._log(report)
+
+    def _final_options(self, config: MkDocsConfig) -> Options:
+        options = self._options
+        if self._serving:
+            # The preview lives on localhost, where the published addresses would be out of scope.
+            relative = tuple(url for url in options.extra_urls if not is_absolute(url))
+            options = replace(options, site_url=None, extra_urls=relative, require_lastmod=False)
+        return replace(
+            options, site_url=find_site_url({"site_url": options.site_url or config.site_url})
+        )
+
+    def _log(self, report: Report) -> None:
+        for message in report.messages:
+            if message.level == "warning":
+                log.warning("%s", message)
+            elif not self._serving:
+                log.info("%s", message)
+            elif message.code not in {*self._shown, "robots-subpath"}:
+                self._shown.add(message.code)
+                log.info("%s", message)
+        log.info("%s", report.summary)

@@ -1,0 +1,69 @@
+"""conf.py to Options."""
+
+from typing import Any, NamedTuple
+
+from msgspec.structs import asdict, replace
+from sphinx.application import Sphinx
+
+from sitemap_ext import Options, SitemapError
+from sitemap_ext._convert import closest
+from sitemap_ext._messages import Message
+from sitemap_ext._options import parse_options
+from sitemap_ext._pipeline import find_site_url
+from sphinx_sitemap_ext import _legacy
+
+_PREFIX = "sitemap_"
+_DEFAULTS = asdict(Options())
+
+
+class Settings(NamedTuple):
+    options: Options
+    legacy: _legacy.Legacy
+    messages: list[Message]
+
+
+def register(app: Sphinx) -> None:
+    # Sphinx checks a value against the type of its default, and converts -D by it. The core does
+    # both better, so all but lists are registered as None, which also means "not set".
+    defaults = {
+        _PREFIX + name: list(default) if isinstance(default, tuple) else None
+        for name, default in _DEFAULTS.items()
+    }
+    for name, default in (defaults | _legacy.default_settings()).items():
+        if name not in app.config:
+            app.add_config_value(name, default, "html" if name == "sitemap_url_style" else "", Any)
+
+
+def _value(app: Sphinx, name: str) -> object:
+    value = app.config[name]
+    is_list = name in ("sitemap_excludes", "sitemap_locales") or isinstance(
+        _DEFAULTS.get(name.removeprefix(_PREFIX)), tuple
+    )
+    if is_list and name in app.config.overrides and isinstance(value, str | list):
+        items = value.split(",") if isinstance(value, str) else value
+        return [item for item in items if item != ""]
+    return value
+
+
+def _refuse_misspellings(app: Sphinx) -> None:
+    """Sphinx ignores names that it does not know. One unlike ours is a variable of the author's."""
+    known = [*_DEFAULTS, *(name.removeprefix(_PREFIX) for name in _legacy.default_settings())]
+    for name in (*getattr(app.config, "_raw_config", ()), *app.config.overrides):
+        if name.lower().startswith(_PREFIX) and name not in app.config and "." not in name:
+            if guess := closest(name.lower().removeprefix(_PREFIX), known, 0.8):
+                text = f"{name} is not a known name; did you mean {_PREFIX}{guess}?"
+                raise SitemapError(text, "bad-option")
+
+
+def read_settings(app: Sphinx) -> Settings:
+    _refuse_misspellings(app)
+    options = parse_options({name: _value(app, _PREFIX + name) for name in _DEFAULTS}, _PREFIX)
+    old = {name: _value(app, name) for name in _legacy.default_settings()}
+    base = find_site_url(
+        {
+            "sitemap_site_url": options.site_url,
+            "site_url": app.config.site_url,
+            "html_baseurl": app.config.html_baseurl,
+        }
+    )
+    return Settings(*_legacy.apply(app, old, replace(options, site_url=base)))

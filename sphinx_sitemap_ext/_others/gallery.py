@@ -1,0 +1,28 @@
+"""sphinx-gallery: each page comes from a script, and each index from a header and its scripts."""
+
+import glob
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def sources(app: Any) -> dict[str, list[Path]]:
+    if "sphinx_gallery.gen_gallery" not in app.extensions:
+        return {}
+    conf, found = app.config.sphinx_gallery_conf, {}
+    suffixes = sorted(conf.get("example_extensions") or [".py"])
+    pairs = zip(_listed(conf["examples_dirs"]), _listed(conf["gallery_dirs"]), strict=False)
+    for examples, gallery in pairs:
+        target = Path(app.srcdir, gallery)
+        for docname in app.env.found_docs:
+            if not Path(app.srcdir, docname).is_relative_to(target):
+                continue
+            origin = Path(app.srcdir, examples, Path(app.srcdir, docname).relative_to(target))
+            patterns = [glob.escape(origin.name) + suffix for suffix in (*suffixes, ".rst")]
+            if PurePosixPath(docname).name == "index":
+                patterns += ["GALLERY_HEADER.*", "README.*", *(f"**/*{s}" for s in suffixes)]
+            found[docname] = sorted(f for pattern in patterns for f in origin.parent.glob(pattern))
+    return found

@@ -1,0 +1,87 @@
+import os
+import shutil
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.project import MkDocs, Sphinx  # noqa: E402
+from tests.support.servers import file_server, scripted_server  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_OUTSIDE = (
+    *("GIT", "CI_", "READTHEDOCS", "CF_PAGES", "VERCEL", "TF_BUILD", "BITBUCKET", "TRAVIS"),
+    *("SOURCE_DATE_EPOCH", "INDEXNOW_KEY", "BAIDU_TOKEN", "GOOGLE_ACCESS_TOKEN", "SITEMAP_EXT_GIT"),
+)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _own_surroundings(tmp_path_factory):
+    """Neither the developer's git settings nor the CI service's variables reach a test."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(_OUTSIDE) or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        patch.setenv("NO_COLOR", "1")
+        patch.setenv("COLUMNS", "1000")
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        yield
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for name in {"sphinx", "browser"}.intersection(item.fixturenames):
+            item.add_marker(name)
+
+
+@pytest.fixture
+def mkdocs(tmp_path):
+    return MkDocs(tmp_path / "project").start()
+
+
+@pytest.fixture
+def sphinx(tmp_path):
+    return Sphinx(tmp_path / "project").start()
+
+
+@pytest.fixture(params=[MkDocs, pytest.param(Sphinx, marks=pytest.mark.sphinx)])
+def project(request, tmp_path):
+    """The same test, through each host."""
+    return request.param(tmp_path / "project").start()
+
+
+@pytest.fixture
+def serve():
+    """Serve a folder, or the replies of a function, until the test ends."""
+    with ExitStack() as stack:
+        yield lambda what: stack.enter_context(
+            scripted_server(what) if callable(what) else file_server(what)
+        )
+
+
+@pytest.fixture
+def browser():
+    """A Chromium tab that can reach nothing but loopback."""
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    if (program := next(found, None)) is None:
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(
+            "Chromium is not on PATH"
+        )
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic"]
+        chromium = playwright.chromium.launch(executable_path=program, args=flags)
+        yield chromium.new_page(viewport={"width": 1400, "height": 900})
+        chromium.close()
