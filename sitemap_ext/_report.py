@@ -53,7 +53,7 @@ class Report(Struct, frozen=True, kw_only=True):
     summary: str
     listed: int = 0
     dated: int = 0
-    #: The names written in the output folder.
+    #: The names written in the output folder, except that of the IndexNow key.
     files: tuple[str, ...] = ()
     messages: tuple[Message, ...] = ()
     #: Empty after `write_sitemaps`, which keeps no entry in memory.

@@ -6,6 +6,7 @@ from sitemap_ext._languages import X_DEFAULT, nearest_hreflang
 from sitemap_ext._messages import Message
 from sitemap_ext._model import Alternate, Site
 from sitemap_ext._options import Options
+from sitemap_ext._pages.html import is_html
 from sitemap_ext._pages.read import Candidate
 from sitemap_ext._urls import page_key, resolve
 
@@ -95,7 +96,7 @@ def _mutual(
 
 
 def _configured(row: Candidate, site: Site, options: Options) -> _Links:
-    if not options.languages or not row.page.rendered:
+    if not options.languages or row.is_extra or not (row.page.rendered or is_html(row.page.path)):
         return {}
     link = row.url[len(site.url) :]
     links = {tag: base + link for tag, base in options.languages.items()}

@@ -100,7 +100,9 @@ def write(
     if options.baidu and sorter.listed:
         messages += (_baidu_notice(baidu, site_url, sorter.too_long_for_baidu),)
     names = tuple(sitemap.name for sitemap in xml or text)
-    return Written(sorter.listed, sorter.dated, names, tuple(staging.names), messages)
+    # Reports get published, and the key is a secret.
+    files = tuple(name for name in staging.names if name != f"{options.indexnow_key}.txt")
+    return Written(sorter.listed, sorter.dated, names, files, messages)
 
 
 def _stage_groups(sorter: Sorter, stem: str, options: Options, *, numbered: bool) -> list[Sitemap]:

@@ -115,6 +115,12 @@ class Project:
     def rebuild(self, *flags, **keywords):
         return self.build(*flags, clean=False, **keywords)
 
+    def steady_days(self, **keywords):
+        """The dates of a clean build, once a rebuild has been seen to give the same."""
+        clean = self.build(**keywords).days()
+        assert self.rebuild(**keywords).days() == clean
+        return clean
+
     def fail(self, *flags, **keywords):
         self.build(*flags, status="fails", **keywords)
         return self.log
@@ -209,3 +215,11 @@ class Sphinx(Project):
 
     def command(self, strict, clean):
         return ["sphinx", "-b", self.builder, "-d", ".doctrees", *["-W"] * strict, "docs", "site"]
+
+
+def check(*arguments, status=1):
+    """What `check` finds: for each code, its messages."""
+    found = {}
+    for each in json.loads(cli("check", *arguments, "--format=json", status=status))["findings"]:
+        found.setdefault(each["code"], []).append(each["message"])
+    return found
