@@ -1,0 +1,1 @@
+"""The deploy step: read any sitemap, then check, join, compare or submit it."""

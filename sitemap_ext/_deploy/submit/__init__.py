@@ -1,0 +1,32 @@
+"""`submit`: tell a search engine what changed, and account for every address."""
+
+from typing import IO
+
+from sitemap_ext._deploy.reader import Unreadable, parse_sitemap, read_limited
+from sitemap_ext._deploy.submit.engine import Outcome
+from sitemap_ext._deploy.walk import Fault
+from sitemap_ext._messages import SitemapError
+from sitemap_ext._urls import normalise, without_credentials
+
+
+def read_addresses(file: IO[bytes], name: str, site_url: str, outcome: Outcome) -> list[str]:
+    """The addresses in a list or a sitemap, once each. Those of another site are refused here."""
+    try:
+        document = parse_sitemap(read_limited(file))
+    except Unreadable as problem:
+        raise Fault(name, problem).as_error() from None
+    if document.kind == "sitemapindex":
+        text = (
+            f"{name} is an index of sitemaps. Give a list of pages, as `diff --output` writes it."
+        )
+        raise SitemapError(text, "bad-input")
+    urls: dict[str, None] = {}
+    for item in document.items:
+        try:
+            urls[normalise(item.loc)] = None
+        except ValueError as error:
+            text = f"{name}, line {item.line}: {item.loc[:200]!r} {error}. Nothing was sent."
+            raise SitemapError(without_credentials(text), "bad-address") from None
+    outside = [url for url in urls if not url.startswith(site_url)]
+    outcome.refuse(f"Not sent, as they are not under {site_url}. Check --site-url.", outside)
+    return [url for url in urls if url.startswith(site_url)]

@@ -1,0 +1,43 @@
+"""Google's Search Console API, which takes a sitemap and not pages."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+from urllib.parse import quote
+
+from sitemap_ext._deploy.submit.engine import Engine, Outcome, Refusal, json_of
+
+
+class Google(Engine):
+    name = "Google"
+    default_endpoint = "https://searchconsole.googleapis.com/webmasters/v3"
+    variable = "GOOGLE_ACCESS_TOKEN"
+    where_from = (
+        "Set it to an OAuth token with the scope https://www.googleapis.com/auth/webmasters."
+    )
+    causes: ClassVar = {
+        400: "The sitemap's address does not fit the property. Check --site-url and --property.",
+        401: "The token is not valid or has expired. Get a new GOOGLE_ACCESS_TOKEN.",
+        403: (
+            "The account may not submit for this property. Make it a full user in Search Console, "
+            "enable the API, and check --property and the token's scope."
+        ),
+        404: "Search Console does not know this property. Check --property.",
+    }
+    #: Search Console's name for the site, if not its URL.
+    site_property: str | None = None
+
+    def send(self, urls: Sequence[str], outcome: Outcome) -> None:
+        site = quote(self.site_property or self.site_url, safe="")
+        headers = {"Authorization": f"Bearer {self.secret}"}
+        for url in urls:
+            target = f"{self.endpoint.rstrip('/')}/sites/{site}/sitemaps/{quote(url, safe='')}"
+            try:
+                reply = self._request("PUT", target, None, headers)
+                if reply.status not in (200, 204):
+                    error = json_of(reply).get("error")
+                    raise self._refusal(
+                        reply, error.get("message") if isinstance(error, dict) else error
+                    )
+                outcome.accepted.append(url)
+            except Refusal as refusal:
+                outcome.refuse(str(refusal), [url])

@@ -1,0 +1,18 @@
+"""A progress bar for long work, on a terminal only."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+import click
+
+T = TypeVar("T")
+
+
+def track(items: Sequence[T], label: str, worth_a_bar: int = 200) -> Iterable[T]:
+    if not sys.stderr.isatty() or len(items) < worth_a_bar:
+        yield from items
+        return
+    steps = len(items) // 200 + 1
+    with click.progressbar(items, label=label, file=sys.stderr, update_min_steps=steps) as bar:
+        yield from bar

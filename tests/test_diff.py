@@ -1,0 +1,80 @@
+"""`sitemap-ext diff`."""
+
+import json
+import socket
+import threading
+
+import pytest
+
+from sitemap_ext import Entry, write_sitemaps
+from tests.support.output import URL
+from tests.support.project import cli, write
+from tests.support.sitemaps import dated, index, urlset
+
+
+@pytest.fixture
+def new(tmp_path):
+    dates = {"same": "2024-01-01T10:00:00Z", "day": "2024-01-01T10:00:00Z", "lost": None}
+    dates |= {"edited": "2024-02-01", "added": None, "gained": "2024-01-01", "é": None}
+    entries = (Entry(URL + link, lastmod) for link, lastmod in dates.items())
+    write_sitemaps(entries, tmp_path / "new", URL, max_urls=2, gzip=True)
+    return tmp_path / "new"
+
+
+@pytest.mark.parametrize("form", ["folder", "file", "live site", "live file"])
+def test_added_changed_and_removed(tmp_path, new, serve, form):
+    days = (dated(link, "2024-01-01") for link in ("day", "lost", "edited"))
+    content = urlset(dated("same", "2024-01-01T12:00:00+02:00"), *days, "removed", "gained", "é")
+    file = write(tmp_path / "old/sitemap.xml", content)
+    live = serve(file.parent).url
+    old = {"folder": file.parent, "file": file, "live site": live, "live file": live + file.name}
+    output = tmp_path / "changed.txt"
+    assert json.loads(cli("diff", old[form], new, "--output", output, "--format=json")) == {
+        "added": [f"{URL}added"],
+        "changed": [f"{URL}edited", f"{URL}gained"],
+        "removed": [f"{URL}removed"],
+        "undated": 2,
+        "first_deploy": False,
+    }
+    assert output.read_text().split() == [URL + n for n in ("added", "edited", "gained", "removed")]
+
+
+def test_no_change_writes_an_empty_list(tmp_path, new, serve):
+    log = cli("diff", serve(new).url, new, "--output", tmp_path / "changed.txt")
+    assert "0 added, 0 changed, 0 removed" in log
+    assert (tmp_path / "changed.txt").read_text() == ""
+
+
+def test_a_404_is_a_first_deploy(new, serve):
+    gone = serve(lambda request: 404).url
+    assert "7 added, 0 changed, 0 removed; a first deploy" in cli("diff", gone, new)
+    assert "has no sitemap" in cli("diff", new, gone, status=2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        ((403,), "answered 403"),
+        ((503, b"", {"Retry-After": 0}), "answered 503"),
+        ((200, "<!doctype html><title>Log in</title>"), "HTML page"),
+        ((200, "Not Found"), "not a full address"),
+        ((200, ""), "is empty"),
+        ((200, index(f"{URL}gone.xml")), "does not exist"),
+        ((200, urlset("a"), {"Content-Length": 9999}), "broke off"),
+        ((302, b"", {"Location": "/sitemap.xml"}), "again and again"),
+    ],
+)
+def test_any_other_failure_is_an_error(tmp_path, new, serve, reply, words):
+    site = serve(lambda request: reply if request.path == "/sitemap.xml" else 404)
+    assert words in cli("diff", site.url, new, "--output", tmp_path / "changed.txt", status=2)
+    assert not (tmp_path / "changed.txt").exists()
+
+
+def test_so_is_no_answer_and_no_folder(tmp_path, new, serve):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{closed.getsockname()[1]}/sitemap.xml"
+        assert "no connection" in cli("diff", address, new, status=2)
+    silent = serve(lambda request: threading.Event().wait(5))
+    assert "timed out" in cli("diff", silent.url, new, "--timeout=0.2", status=2)
+    assert "neither a folder" in cli("diff", tmp_path / "typo", new, status=2)
