@@ -1,6 +1,5 @@
 """The faults that show when a folder's sitemaps are held against its pages."""
 
-import os
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 

@@ -1,0 +1,1 @@
+"""The project beside its peers, on inputs made here. Run `python3 run.py bench`."""

@@ -1,0 +1,35 @@
+"""Prints one Markdown table. Give names to run only some of the benchmarks."""
+
+import os
+import platform
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks import builds, dating, folders, writer
+
+BENCHMARKS = {
+    "mkdocs": builds.mkdocs,
+    "sphinx": builds.sphinx,
+    "material": builds.material,
+    "writer": writer.million,
+    "ten-million": writer.ten_million,
+    "dating": dating.ten_thousand_pages,
+    "folders": folders.build_and_check,
+}
+PACKAGES = (
+    *("mkdocs", "mkdocs-material", "sphinx", "mkdocs-git-revision-date-localized-plugin"),
+    *("mkdocs-metadata-enricher-plugin", "sphinx-sitemap", "xml-sitemap-writer"),
+)
+
+names = sys.argv[1:] or list(BENCHMARKS)
+if unknown := set(names) - set(BENCHMARKS):
+    sys.exit(f"No benchmark {', '.join(unknown)}; use some of {', '.join(BENCHMARKS)}.")
+print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}")
+print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
+print("\n| Benchmark | With | Result |\n|---|---|---|", flush=True)
+for name in names:
+    with tempfile.TemporaryDirectory() as folder:
+        for subject, result in BENCHMARKS[name](Path(folder)):
+            print(f"| {name} | {subject} | {result} |", flush=True)

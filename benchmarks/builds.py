@@ -1,0 +1,81 @@
+"""What the extension adds to a whole build."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+from benchmarks.inputs import page_names, repository
+from benchmarks.measure import Cost, Rows, best, python
+
+URL = "https://example.com/"
+PARAGRAPH = "A sentence with **emphasis**, `code` and a [link](https://example.org/). " * 5
+
+
+def _compare(costs: dict[str, Cost]) -> Rows:
+    for name, cost in costs.items():
+        yield name, f"{cost.cpu:.2f} s CPU, {cost.cpu / costs['no plugin'].cpu:.2f}x"
+
+
+def _expect_dates(sitemap: Path, pages: int) -> None:
+    """Every contender must have done the work: pages edited at different times differ in date."""
+    dates = [part[:10] for part in sitemap.read_text().split("<lastmod>")[1:]]
+    assert len(dates) == pages and len(set(dates)) > 10, sitemap
+
+
+def mkdocs(folder: Path) -> Rows:
+    pages = {f"docs/{name}.md": f"# {name}\n\n{PARAGRAPH}\n" for name in page_names(500)}
+    repository(folder, pages, 5000)
+
+    def build(plugins: str) -> Cost:
+        config = f"site_name: B\nsite_url: {URL}\nplugins: [search, {plugins}]\n"
+        (folder / "mkdocs.yml").write_text(config)
+        cost = python("-m", "mkdocs", "build", "--quiet", cwd=folder)
+        if plugins:
+            _expect_dates(folder / "site/sitemap.xml", 500)
+        return cost
+
+    contenders = {
+        "no plugin": "",
+        "sitemap-ext": "sitemap-ext",
+        "git-revision-date-localized and metadata-enricher": (
+            "git-revision-date-localized, metadata-enricher"
+        ),
+    }
+    yield from _compare(best({n: partial(build, p) for n, p in contenders.items()}, rounds=5))
+
+
+def sphinx(folder: Path) -> Rows:
+    page = ":orphan:\n\nA page\n======\n\n" + "A sentence with **emphasis** and ``code``. " * 8
+    repository(folder, {f"docs/{name}.rst": f"{page}\n" for name in page_names(500)}, 5000)
+
+    def build(*extensions: str) -> Cost:
+        config = f"html_baseurl = {URL!r}\nextensions = {list(extensions)}\n"
+        (folder / "docs/conf.py").write_text(f"{config}sitemap_show_lastmod = True\n")
+        shutil.rmtree(folder / "site", ignore_errors=True)
+        cost = python("-m", "sphinx", "-q", "docs", "site", cwd=folder)
+        if extensions:
+            _expect_dates(folder / "site/sitemap.xml", 500)
+        return cost
+
+    contenders = {
+        "no plugin": build,
+        "sitemap-ext": partial(build, "sphinx_sitemap_ext"),
+        "sphinx-sitemap with lastmod": partial(build, "sphinx_sitemap"),
+    }
+    yield from _compare(best(contenders, rounds=5))
+
+
+def material(folder: Path) -> Rows:
+    section = f"## Section {{0}}\n\n{PARAGRAPH}\n\n```python\nprint({{0}})\n```\n\n- One\n- Two\n\n"
+    body = "".join(section.format(number) for number in range(20))
+    repository(folder, {f"docs/{name}.md": f"# {name}\n\n{body}" for name in page_names(200)}, 5000)
+    (folder / "mkdocs.yml").write_text(
+        f"site_name: B\nsite_url: {URL}\ntheme: material\nplugins: [search, sitemap-ext]\n"
+        "markdown_extensions: [pymdownx.superfences]\n"
+    )
+    script = Path(__file__).with_name("timed_build.py")
+    cost = best({"": partial(python, script, cwd=folder)}, rounds=3)[""]
+    _expect_dates(folder / "site/sitemap.xml", 200)
+    ours, size = float(cost.output.split()[-1]), (folder / "site/index.html").stat().st_size
+    share = f"{ours:.2f} s of {cost.wall:.2f} s, {ours / cost.wall:.1%}"
+    yield f"sitemap-ext, pages of {size // 1000} KB", share

@@ -1,0 +1,49 @@
+"""Dating 10,000 pages over 20,000 commits."""
+
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.inputs import page_names, repository
+from benchmarks.measure import Rows
+from sitemap_ext import Options, Page
+from sitemap_ext._dates import Request, date_pages
+from sitemap_ext._model import PageSettings, Site
+
+PIPELINE = (
+    "git rev-list --first-parent HEAD -- | git diff-tree --stdin -r --root --raw -z --no-abbrev "
+    "--no-renames --diff-merges=first-parent --encoding=UTF-8 --format='%H %ct %P' -- docs"
+)
+SAMPLE = 20
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def ten_thousand_pages(folder: Path) -> Rows:
+    paths = [f"docs/{name}.md" for name in page_names(10_000)]
+    repository(folder, {path: f"# {path}\n" for path in paths}, 20_000)
+    site = Site(url="https://example.com/", directory=folder, root=folder, docs=folder / "docs")
+    requests = [Request(Page(path, source=folder / path), PageSettings(), True) for path in paths]
+    datings, _ = date_pages(requests, site, Options())
+
+    def bare() -> None:
+        subprocess.run(PIPELINE, shell=True, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+
+    def one_by_one() -> None:
+        for path, dating in list(zip(paths, datings, strict=True))[:: len(paths) // SAMPLE]:
+            command = ["git", "log", "-1", "--first-parent", "--format=%H", "--", path]
+            assert subprocess.check_output(command, cwd=folder, text=True).strip() == dating.commit
+
+    rounds = [
+        (_seconds(bare), _seconds(lambda: date_pages(requests, site, Options()))) for _ in range(5)
+    ]
+    floor, ours = map(min, zip(*rounds, strict=True))
+    each = _seconds(one_by_one) * len(paths) / SAMPLE
+    yield "the bare git pipeline", f"{floor:.2f} s, 1.00x"
+    yield "sitemap-ext", f"{ours:.2f} s, {ours / floor:.2f}x"
+    yield f"`git log` for each page, scaled from {SAMPLE}", f"{each:,.0f} s, {each / floor:,.0f}x"

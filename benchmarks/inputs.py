@@ -1,0 +1,34 @@
+"""Seeded repositories."""
+
+import random
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def repository(folder: Path, pages: Mapping[str, str], commits: int) -> None:
+    """The first commit adds every page. Each later one edits one page, or a source file.
+
+    Some pages are never edited, so dating them takes the whole history.
+    """
+    chance, paths = random.Random(1), list(pages)
+    subprocess.run(["git", "init", "-q", "-b", "main", folder], check=True)
+    stream = []
+    for number in range(commits):
+        stream.append("commit refs/heads/main")
+        stream.append(f"committer B <b@example.com> {1_500_000_000 + number * 3600} +0000\ndata 0")
+        changes = dict(pages) if number == 0 else {f"src/m{number % 50}.py": f"x = {number}\n"}
+        if number % 2:
+            path = chance.choice(paths[1:])
+            changes = {path: f"{pages[path]}\nEdit {number}.\n"}
+        for path, text in changes.items():
+            stream.append(f"M 644 inline {path}\ndata {len(text.encode())}\n{text}")
+    data = "\n".join([*stream, ""]).encode()
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input=data, check=True)
+    # A clone has well-packed objects, and an index that is newer than its files.
+    for command in ("repack -qadf", "reset -q --hard", "update-index -q --refresh"):
+        subprocess.run(["git", *command.split()], cwd=folder, check=True)
+
+
+def page_names(number: int) -> list[str]:
+    return ["index", *(f"part{n // 50}/page{n}" for n in range(1, number))]

@@ -1,0 +1,5 @@
+site_name: Example
+site_url: https://docs.example.com/
+plugins:
+  - search
+  - sitemap-ext

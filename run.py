@@ -1,0 +1,69 @@
+"""Set up an environment beside this file, then run an example, the tests or the benchmarks.
+
+    python3 run.py example [mkdocs|sphinx]
+    python3 run.py test [pytest's arguments]
+    python3 run.py bench [names]
+    python3 run.py docs
+
+It needs only Python 3.11 or later, and git.
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = Path(os.environ.get("SITEMAP_EXT_VENV", ROOT / ".venv"))
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+EXAMPLES = {
+    "mkdocs": (["mkdocs", "build", "--strict"], "site"),
+    "sphinx": (["sphinx", "-b", "dirhtml", "-W", "docs", "_build"], "_build"),
+}
+
+
+def python(*arguments: str, folder: Path = ROOT) -> None:
+    if status := subprocess.run([PYTHON, *arguments], cwd=folder).returncode:
+        sys.exit(status)
+
+
+def install(extra: str) -> None:
+    """Once for each extra, and again whenever the dependencies may have changed."""
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:12]
+    done = ENVIRONMENT / f"installed-{extra}-{digest}"
+    if not done.exists():
+        print(f"Installing sitemap-ext[{extra}] into {ENVIRONMENT}", flush=True)
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+        python("-m", "pip", "install", "--quiet", "--editable", f".[{extra}]")
+        done.touch()
+
+
+def main() -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("sitemap-ext needs Python 3.11 or later.")
+    match sys.argv[1:]:
+        case ["example"] | ["example", "mkdocs" | "sphinx"]:
+            host = [*sys.argv[2:], "mkdocs"][0]
+            command, output = EXAMPLES[host]
+            install(host)
+            python("-m", *command, folder=ROOT / "examples" / host)
+            for name in ("sitemap.xml", "robots.txt"):
+                path = Path("examples", host, output, name)
+                print(f"\n{path}:\n{(ROOT / path).read_text('utf-8')}", end="")
+        case ["test", *arguments]:
+            install("dev")
+            python("-m", "pytest", "--numprocesses=auto", *arguments)
+        case ["bench", *names]:
+            install("bench")
+            python("-m", "benchmarks", *names)
+        case ["docs"]:
+            install("dev")
+            python("-m", "mkdocs", "build", "--strict")
+        case _:
+            sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main()
