@@ -1,5 +1,6 @@
 """Prints one Markdown table. Give names to run only some of the benchmarks."""
 
+import compileall
 import os
 import platform
 import sys
@@ -26,6 +27,9 @@ PACKAGES = (
 names = sys.argv[1:] or list(BENCHMARKS)
 if unknown := set(names) - set(BENCHMARKS):
     sys.exit(f"No benchmark {', '.join(unknown)}; use some of {', '.join(BENCHMARKS)}.")
+# An installation compiles its modules once. An editable one may not be allowed to cache them.
+for package in Path(__file__).parents[1].glob("*sitemap_ext"):
+    compileall.compile_dir(package, quiet=1)
 print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}")
 print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
 print("\n| Benchmark | With | Result |\n|---|---|---|", flush=True)

@@ -29,5 +29,5 @@ else:
             f"<url><loc>{URL}{path}</loc><lastmod>{date}</lastmod></url>\n"
             for path, date in islice(rows, 50_000)
         )
-        with gzip.open(f"{folder}/{part}.xml.gz", "wb", 6) as file:
+        with gzip.open(f"{folder}/{part}.xml.gz", "wb", 4) as file:
             file.write(text.encode())

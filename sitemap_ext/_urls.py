@@ -18,8 +18,8 @@ _SESSION_IN_QUERY = re.compile(rf"{_SESSION_NAME}=", re.I)
 _PAGE_ENDING = re.compile(r"(?:/index(?:\.html)?|\.html|/)\Z")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
-#: Matches a path below a site's URL that neither `normalise` nor XML escaping would change.
-is_plain_path = re.compile(r"(?:[A-Za-z0-9_~-][A-Za-z0-9_~.-]*+/?)*+").fullmatch
+#: The form of a path below a site's URL that `normalise` would not change.
+PLAIN_PATH = r"[A-Za-z0-9_~/-]*+(?:(?<=[^/])\.[A-Za-z0-9_~/-]*+)*+"
 
 
 def _encode(match: re.Match[str]) -> str:
@@ -86,7 +86,8 @@ def normalise(url: str) -> str:
 def resolve(base: str, link: str) -> str | None:
     """Where a link on the page at `base` leads, or None if that is not a web address."""
     try:
-        return normalise(urljoin(base, link.strip()))
+        link = link.strip()
+        return normalise(link if _ABSOLUTE.match(link) else urljoin(base, link))
     except ValueError:
         return None
 

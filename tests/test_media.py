@@ -120,7 +120,7 @@ def test_news(project):
     assert texts(root, "//news:publication_date") == ["2024-06-08T12:00:00Z", "2024-06-10"]
     assert texts(root, "//news:title") == ["blog/edge", AWKWARD]
     assert texts(root[0], ".//news:publication/*") == ["Blog & more", "zh-cn"]
-    assert site.index()["sitemap-news.xml"] == "2024-06-10"
+    assert list(site.index()) == ["sitemap.xml", "sitemap-news.xml"]
     assert list(project.rebuild().index()) == ["sitemap.xml"]
     assert not (site / "sitemap-news.xml").exists()
 

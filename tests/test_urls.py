@@ -7,8 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from sitemap_ext._urls import is_plain_path, link_to, normalise
-from sitemap_ext._writer.xml import escape
+from sitemap_ext._urls import PLAIN_PATH, link_to, normalise
 from tests.support.output import URL
 
 TRICKY = st.lists(
@@ -34,11 +33,13 @@ def test_decoding_once_gives_the_file(path):
     assert unquote(normalise(URL + link_to(path))) == URL + path
 
 
-@given(st.from_regex(is_plain_path.__self__, fullmatch=True) | TRICKY)
+@given(st.text("a./~-") | TRICKY)
 @example("a/../b")
+@example("./b")
 @example("a\n")
 def test_a_plain_path_is_one_that_needs_no_work(rest):
-    assert not is_plain_path(rest) or escape(normalise(URL + rest)) == URL + rest
+    is_plain = re.fullmatch(re.escape(URL) + PLAIN_PATH, URL + rest)
+    assert not is_plain or normalise(URL + rest) == URL + rest
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,6 @@ from sitemap_ext._writer.publish import earlier_facts, publish
 from sitemap_ext._writer.sorter import BAIDU_MAX_LENGTH, Sorter
 from sitemap_ext._writer.split import Sitemap, group_label
 from sitemap_ext._writer.theme import HOST_SITEMAP, ThemeList, render_theme_list
-from sitemap_ext._writer.xml import Envelope
 
 _NAMELESS_GROUP = {"section": "root", "language": "other", "year": "undated"}
 
@@ -52,7 +51,7 @@ def write(
     )
     has_own_sitemap, theme, facts = build or Build()
     with Staging(directory, stem) as staging:
-        sorter = Sorter(staging, site_url, options, Envelope(stylesheet=stylesheet))
+        sorter = Sorter(staging, site_url, options, stylesheet)
         sorter.add_all(entries)
         with writing(directory):
             one_file = options.split_by == "none" and sum(map(len, sorter.groups.values())) == 1
@@ -73,8 +72,7 @@ def write(
             def compressed(name: str) -> bool:
                 return options.gzip or (own_copy and name == HOST_SITEMAP)
 
-            for name in filter(compressed, list(staging.names)):
-                staging.compress(name)
+            staging.compress(*filter(compressed, staging.names))
             copies = [options.filename] if xml and main_is_free and not one_file else []
             copies += [f"{name}.gz" for name in copies if compressed(name)]
             if options.stylesheet is True and xml + text:

@@ -8,6 +8,7 @@ import gzip
 import os
 import shutil
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -43,6 +44,16 @@ def write_file(path: Path, data: bytes) -> None:
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def _gzip(source: Path, target: Path) -> None:
+    """With no time or name in the header. On sitemaps, level 6 takes twice as long to gain 3%."""
+    with (
+        source.open("rb") as plain,
+        target.open("wb") as file,
+        gzip.GzipFile("", "wb", 4, file, mtime=0) as packed,
+    ):
+        shutil.copyfileobj(plain, packed, 1 << 20)
 
 
 class Staging:
@@ -98,14 +109,12 @@ class Staging:
     def add(self, name: str, data: bytes) -> None:
         self.claim(name).write_bytes(data)
 
-    def compress(self, name: str) -> None:
-        """Add a `.gz` copy, with no time or name in its header."""
-        with (
-            (self._folder / name).open("rb") as plain,
-            self.claim(f"{name}.gz").open("wb") as target,
-            gzip.GzipFile("", "wb", 6, target, mtime=0) as packed,
-        ):
-            shutil.copyfileobj(plain, packed, 1 << 20)
+    def compress(self, *names: str) -> None:
+        """Add `.gz` copies. zlib releases the interpreter's lock, so threads share the work."""
+        sources = [self._folder / name for name in names]
+        targets = [self.claim(f"{name}.gz") for name in names]
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            list(pool.map(_gzip, sources, targets))
 
     def publish(self, stale: Iterable[str], facts: Iterable[str]) -> None:
         """Move the new files in, then remove the stale ones.

@@ -7,7 +7,7 @@ from sitemap_ext._options import MAX_BYTES, MAX_URLS
 from sitemap_ext._record import format_record
 from sitemap_ext._urls import link_to
 from sitemap_ext._writer.split import Sitemap
-from sitemap_ext._writer.xml import Envelope, Layout, escape
+from sitemap_ext._writer.xml import Envelope
 
 
 def index_name(filename: str) -> str:
@@ -21,12 +21,9 @@ def render_index(
     indent: int = 0,
     stylesheet: str | None = None,
 ) -> bytes:
-    envelope, layout = Envelope("sitemapindex", stylesheet, format_record(facts)), Layout(indent)
-    entries = "".join(
-        layout.entry("sitemap", escape(site_url + link_to(name)), newest)
-        for name, newest in sitemaps
-    )
-    data = envelope.head() + entries.encode() + envelope.tail()
+    envelope = Envelope("sitemapindex", stylesheet, format_record(facts), indent=indent)
+    locs = [site_url + link_to(sitemap.name) for sitemap in sitemaps]
+    data = envelope.whole(locs, [sitemap.newest for sitemap in sitemaps])
     if len(sitemaps) > MAX_URLS or len(data) > MAX_BYTES:
         raise SitemapError(
             f"One index cannot name {len(sitemaps):,} sitemaps. Raise max_urls and max_bytes, or "

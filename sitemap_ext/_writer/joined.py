@@ -13,7 +13,7 @@ from sitemap_ext._writer.index import index_name
 from sitemap_ext._writer.publish import publish
 from sitemap_ext._writer.split import Series, Sitemap
 from sitemap_ext._writer.theme import HOST_SITEMAP
-from sitemap_ext._writer.xml import NAMESPACES, Element, Envelope, Layout, escape
+from sitemap_ext._writer.xml import NAMESPACES, Element, Envelope
 
 JOINED = "sitemap-joined"
 
@@ -36,17 +36,12 @@ def write_joined(
     robots: bool | str,
 ) -> tuple[list[str], list[Message]]:
     """Returns the names in the index. `sitemap.xml` becomes its copy unless it holds entries."""
-    index, layout = index_name(HOST_SITEMAP), Layout(0)
+    index = index_name(HOST_SITEMAP)
     with Staging(root, "sitemap") as staging, writing(root):
         series = Series(staging, Envelope(), MAX_URLS, MAX_BYTES)
         for loc, lastmod, element in leftovers:
             children = _children(element, ("loc", "lastmod")) if element is not None else []
-            prefixes = frozenset(child.prefix for child in children if child.prefix)
-            series.add(
-                layout.entry("url", escape(loc), lastmod, layout.children(children)),
-                lastmod,
-                prefixes,
-            )
+            series.add([loc], [lastmod or ""], [children])
         sitemaps = [*whole, *series.stage(JOINED, ".xml")]
         main, copies = root / HOST_SITEMAP, []
         if not main.exists() or b"sitemapindex" in main.read_bytes():

@@ -1,18 +1,16 @@
-"""Fill files up to their limits, with only a small buffer in memory."""
+"""Fill files up to their limits, holding none of them in memory."""
 
 import hashlib
 import re
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from sitemap_ext._writer.files import Staging, writing
-from sitemap_ext._writer.xml import Envelope
-
-NO_PREFIXES: frozenset[str] = frozenset()
-
-_BUFFERED_ENTRIES = 1000
+from sitemap_ext._writer.validate import invalid
+from sitemap_ext._writer.xml import Children, Envelope
 
 
 class Sitemap(NamedTuple):
@@ -22,23 +20,15 @@ class Sitemap(NamedTuple):
     newest: str
 
 
+@dataclass
 class _Part:
     """One file in the making. Its head comes last, as it declares only the namespaces used."""
 
-    __slots__ = ("buffer", "entries", "newest", "prefixes", "size", "spool")
-
-    def __init__(self, spool: Path, size: int) -> None:
-        self.spool = spool
-        self.size = size
-        self.entries = 0
-        self.newest = ""
-        self.prefixes = NO_PREFIXES
-        self.buffer: list[bytes] = []
-
-    def flush(self) -> None:
-        with writing(self.spool.parents[1]), self.spool.open("ab") as file:
-            file.write(b"".join(self.buffer))
-        self.buffer.clear()
+    spool: Path
+    size: int = 0
+    entries: int = 0
+    newest: str = ""
+    prefixes: frozenset[str] = frozenset()
 
 
 class Series:
@@ -49,50 +39,41 @@ class Series:
         self._envelope = envelope
         self._max_urls = max_urls
         self._max_bytes = max_bytes
-        self._parts: list[_Part] = []
-        self._part = self._new_part()
-
-    def _new_part(self) -> _Part:
-        empty = len(self._envelope.head()) + len(self._envelope.tail())
-        self._parts.append(_Part(self._staging.spool(), empty))
-        return self._parts[-1]
+        self._parts = [_Part(staging.spool())]
 
     def __len__(self) -> int:
         """The number of files."""
         return len(self._parts) if self._parts[0].entries else 0
 
-    def add(self, text: str, lastmod: str | None, prefixes: frozenset[str] = NO_PREFIXES) -> None:
-        data, part = text.encode(), self._part
-        size = part.size + len(data)
-        if prefixes and not prefixes <= part.prefixes:
-            head = self._envelope.head
-            size += len(head(part.prefixes | prefixes)) - len(head(part.prefixes))
-        if size > self._max_bytes or part.entries == self._max_urls:
-            if not part.entries:
-                raise ValueError(
-                    f"a file with only this entry takes {size:,} bytes, over the limit of "
-                    f"{self._max_bytes:,} (max_bytes)"
-                )
-            part.flush()
-            self._part = self._new_part()
-            self.add(text, lastmod, prefixes)
-            return
-        part.size = size
-        part.entries += 1
-        part.buffer.append(data)
-        if prefixes:
-            part.prefixes |= prefixes
-        if lastmod and lastmod > part.newest:
-            part.newest = lastmod
-        if not part.entries % _BUFFERED_ENTRIES:
-            part.flush()
+    def add(self, locs: Sequence[str], lastmods: Sequence[str], children: Children = ()) -> None:
+        """Add entries if they all fit. If not, halving them finds the last one that does."""
+        part, envelope = self._parts[-1], self._envelope
+        data = envelope.body(locs, lastmods, children)
+        used = {child.prefix for each in filter(None, children) for child in each}
+        prefixes = part.prefixes | used - {""}
+        size = len(envelope.head(prefixes)) + part.size + len(data) + len(envelope.tail())
+        if size <= self._max_bytes and part.entries + len(locs) <= self._max_urls:
+            with writing(self._staging.directory), part.spool.open("ab") as file:
+                file.write(data)
+            part.size += len(data)
+            part.entries += len(locs)
+            part.newest = max(part.newest, *lastmods)
+            part.prefixes = prefixes
+        elif half := len(locs) // 2:
+            self.add(locs[:half], lastmods[:half], children[:half])
+            self.add(locs[half:], lastmods[half:], children[half:])
+        elif part.entries:
+            self._parts.append(_Part(self._staging.spool()))
+            self.add(locs, lastmods, children)
+        else:
+            problem = f"a file with only this entry takes {size:,} bytes"
+            raise invalid(locs[0], f"{problem}, and max_bytes is {self._max_bytes:,}")
 
     def stage(self, stem: str, suffix: str, *, numbered: bool = False) -> list[Sitemap]:
         """Stage `stem` if one file is enough, else `stem-1`, `stem-2` and so on."""
         sitemaps = []
         for number, part in enumerate(self._parts[: len(self)], 1):
             name = f"{stem}-{number}{suffix}" if numbered or len(self) > 1 else stem + suffix
-            part.flush()
             with self._staging.claim(name).open("wb") as file, part.spool.open("rb") as body:
                 file.write(self._envelope.head(part.prefixes))
                 shutil.copyfileobj(body, file, 1 << 20)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sitemap_ext._model import Entry
 from sitemap_ext._record import THEME_COMMENT
 from sitemap_ext._times import format_time
-from sitemap_ext._writer.xml import Envelope, Layout, escape
+from sitemap_ext._writer.xml import Envelope
 
 HOST_SITEMAP = "sitemap.xml"
 
@@ -21,13 +21,6 @@ class ThemeList(NamedTuple):
 
 def render_theme_list(theme: ThemeList, lastmod_format: str, indent: int) -> bytes:
     """One flat file whatever the limits, since the theme follows no index."""
-    envelope, layout = Envelope(comment=THEME_COMMENT), Layout(indent)
-    entries = "".join(
-        layout.entry(
-            "url",
-            escape(entry.loc),
-            format_time(entry.lastmod, lastmod_format) if entry.lastmod else None,
-        )
-        for entry in theme.entries
-    )
-    return envelope.head() + entries.encode() + envelope.tail()
+    lastmods = [format_time(e.lastmod, lastmod_format) if e.lastmod else "" for e in theme.entries]
+    envelope = Envelope(comment=THEME_COMMENT, indent=indent)
+    return envelope.whole([entry.loc for entry in theme.entries], lastmods)

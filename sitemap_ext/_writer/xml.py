@@ -26,43 +26,23 @@ class Element(NamedTuple):
         return self.name.rpartition(":")[0]
 
 
+#: For each entry, the elements that follow its date.
+Children = Sequence[Sequence[Element]]
+
+
 def escape(text: str) -> str:
     return text.translate(_ENTITIES)
 
 
-class Layout:
-    """Writes elements: one entry a line, or indented."""
-
-    def __init__(self, indent: int) -> None:
-        self._step = " " * indent
-        self._breaks = [f"\n{self._step * depth}" if indent else "" for depth in range(5)]
-
-    def entry(self, name: str, loc: str, lastmod: str | None, children: str = "") -> str:
-        """A `url` or `sitemap` element. `loc` is escaped already."""
-        outer, inner = self._breaks[1], self._breaks[2]
-        dated = f"{inner}<lastmod>{lastmod}</lastmod>" if lastmod else ""
-        return f"{self._step}<{name}>{inner}<loc>{loc}</loc>{dated}{children}{outer}</{name}>\n"
-
-    def children(self, elements: Iterable[Element], depth: int = 2) -> str:
-        return "".join(self._breaks[depth] + self._element(each, depth) for each in elements)
-
-    def _element(self, element: Element, depth: int) -> str:
-        name, content, attributes = element
-        tag = name + "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
-        if not content:
-            return f"<{tag}/>"
-        if isinstance(content, str):
-            return f"<{tag}>{escape(content)}</{name}>"
-        return f"<{tag}>{self.children(content, depth + 1)}{self._breaks[depth]}</{name}>"
-
-
 class Envelope(NamedTuple):
-    """What stands before and after the entries of a file. No root element means a text file."""
+    """How one kind of file is laid out. No root element means a text file."""
 
     root: str | None = "urlset"
     stylesheet: str | None = None
     comment: str | None = None
     namespaces: Mapping[str, str] = NAMESPACES
+    #: With none, each entry takes one line.
+    indent: int = 0
 
     def head(self, prefixes: Iterable[str] = ()) -> bytes:
         if self.root is None:
@@ -78,3 +58,38 @@ class Envelope(NamedTuple):
 
     def tail(self) -> bytes:
         return f"</{self.root}>\n".encode() if self.root else b""
+
+    def body(self, locs: Sequence[str], lastmods: Sequence[str], children: Children = ()) -> bytes:
+        """The entries. The addresses are normal, so only `&` and `'` can need escaping."""
+        if self.root is None:
+            return "".join([f"{loc}\n" for loc in locs]).encode()
+        name, inner = "url" if self.root == "urlset" else "sitemap", self._break(2)
+        opening = f"{' ' * self.indent}<{name}>{inner}<loc>"
+        dated, closing = f"</loc>{inner}<lastmod>", f"{self._break(1)}</{name}>\n"
+        escaped = "\n".join(locs).replace("&", "&amp;").replace("'", "&apos;").split("\n")
+        rests = [self._elements(each, 2) if each else "" for each in children or [()] * len(locs)]
+        entries = [
+            f"{opening}{loc}{dated}{lastmod}</lastmod>{rest}{closing}"
+            if lastmod
+            else f"{opening}{loc}</loc>{rest}{closing}"
+            for loc, lastmod, rest in zip(escaped, lastmods, rests, strict=True)
+        ]
+        return "".join(entries).encode()
+
+    def whole(self, locs: Sequence[str], lastmods: Sequence[str]) -> bytes:
+        return self.head() + self.body(locs, lastmods) + self.tail()
+
+    def _break(self, depth: int) -> str:
+        return f"\n{' ' * self.indent * depth}" if self.indent else ""
+
+    def _elements(self, elements: Iterable[Element], depth: int) -> str:
+        return "".join(self._break(depth) + self._element(each, depth) for each in elements)
+
+    def _element(self, element: Element, depth: int) -> str:
+        name, content, attributes = element
+        tag = name + "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
+        if not content:
+            return f"<{tag}/>"
+        if isinstance(content, str):
+            return f"<{tag}>{escape(content)}</{name}>"
+        return f"<{tag}>{self._elements(content, depth + 1)}{self._break(depth)}</{name}>"
