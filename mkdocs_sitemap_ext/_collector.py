@@ -1,6 +1,7 @@
 """MkDocs' files to the core's Pages, over one build of every language."""
 
 import logging
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -38,6 +39,20 @@ def _attempt(question: Callable[..., T], *arguments: object) -> T | None:
         return None
 
 
+def _own_template(page: MkDocsPage, config: MkDocsConfig) -> str | None:
+    """A landing page often has its content in the template that its front matter names."""
+    folder, name = config.theme.custom_dir, page.meta.get("template")
+    path = os.path.join(folder, name) if folder and isinstance(name, str) else ""
+    return path if os.path.isfile(path) else None
+
+
+def _is_template(file: File, config: MkDocsConfig) -> bool:
+    """With `custom_dir` inside the docs folder, MkDocs copies the templates into the site."""
+    folder, path = config.theme.custom_dir, file.abs_src_path
+    inside = folder and path and folder != config.docs_dir and path.startswith(folder + os.sep)
+    return bool(inside) and not file.is_documentation_page()
+
+
 class Collector:
     def __init__(self, config: MkDocsConfig) -> None:
         #: Taken before monorepo swaps it for a temporary copy.
@@ -68,6 +83,8 @@ class Collector:
             *(_attempt(include_markdown.included, config) or ())[self._included_before :],
             *(_attempt(mkdocstrings.modules, config, html) or ()),
         }
+        if template := _own_template(page, config):
+            dependencies.add(template)
         # MkDocs takes front matter with an impossible date for text.
         meta = relevant(page.meta or read_markdown_meta(page.markdown or ""))
         origin = _attempt(gen_files.source, config, page.file, self.docs)
@@ -98,7 +115,7 @@ class Collector:
         )
         if file.inclusion is InclusionLevel.DRAFT or _attempt(blog.is_draft, file):
             return replace(page, omit="draft")
-        if _attempt(literate_nav.is_summary, config, file):
+        if _is_template(file, config) or _attempt(literate_nav.is_summary, config, file):
             return replace(page, omit="helper")
         return _attempt(i18n.localised, page, file) or page
 

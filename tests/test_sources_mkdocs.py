@@ -139,3 +139,12 @@ def test_a_plugin_whose_internals_changed_costs_only_its_refinement(mkdocs, plug
     mkdocs.page("a", html='<div class="doc doc-object" id="a.b"></div>')
     mkdocs.commit(OLD)
     assert mkdocs.build().days() == {"": OLD, "a/": OLD}
+
+
+def test_a_pages_own_template_dates_it_and_is_no_page_itself(mkdocs):
+    mkdocs.settings["theme"] = {"name": "mkdocs", "custom_dir": "docs/overrides"}
+    mkdocs.page("landing", template="landing.html")
+    mkdocs.commit(OLD)
+    mkdocs.file("docs/overrides/landing.html", "<title>{{ page.title }}</title>Welcome")
+    mkdocs.commit(NEW)
+    assert mkdocs.steady_days() == {"": OLD, "landing/": NEW}
