@@ -18,6 +18,7 @@ from sphinx.application import Sphinx
 from sitemap_ext import Page
 from sitemap_ext._pages.folder import is_sphinx_helper
 from sitemap_ext._urls import link_to
+from sitemap_ext._writer.files import write_file
 from sphinx_sitemap_ext._locales import catalogues
 from sphinx_sitemap_ext._others import generated_sources
 
@@ -31,8 +32,7 @@ def page_link(app: Sphinx, name: str) -> str:
 
 
 def collect_pages(app: Sphinx, generated_now: Collection[str]) -> Iterator[Page]:
-    # Copied files come first, since they are copied over any page with the same name.
-    yield from _copied_files(app)
+    """Of several with one path, the first counts: the search page replaces a search.rst."""
     documents = _documents(app)
     if app.builder.name == "singlehtml":
         root = documents[app.config.root_doc]
@@ -41,6 +41,7 @@ def collect_pages(app: Sphinx, generated_now: Collection[str]) -> Iterator[Page]
     for name in sorted(_remember(app, generated_now)):
         yield _generated_page(app, name)
     yield from documents.values()
+    yield from _copied_files(app)
 
 
 def _page(app: Sphinx, name: str, **fields: Any) -> Page:
@@ -66,13 +67,13 @@ def _documents(app: Sphinx) -> dict[str, Page]:
             dependencies=dependencies,
             meta=env.metadata.get(name, {}),
             generated=name in origins,
-            omit="helper" if _is_overwritten_or_timing(name) else None,
+            omit="helper" if _is_helper_document(name) else None,
         )
     return pages
 
 
-def _is_overwritten_or_timing(name: str) -> bool:
-    """Projects keep an empty genindex.rst or py-modindex.rst to link the index from a toctree."""
+def _is_helper_document(name: str) -> bool:
+    """Such as an empty genindex.rst, kept to link the index from a toctree."""
     return name != "search" and is_sphinx_helper(name)
 
 
@@ -97,8 +98,7 @@ def _remember(app: Sphinx, generated_now: Collection[str]) -> set[str]:
         modules = getattr(app.env, "_viewcode_modules", {})
         earlier &= {f"_modules/{module.replace('.', '/')}" for module in modules}
     names = earlier.union(generated_now)
-    with suppress(OSError):
-        store.write_text(json.dumps(sorted(names)))
+    write_file(store, json.dumps(sorted(names)).encode())
     return names
 
 

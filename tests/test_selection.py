@@ -195,3 +195,15 @@ def test_a_failed_build_writes_nothing(sphinx):
     command = [sys.executable, "-m", *sphinx.command(strict=True, clean=True)]
     assert subprocess.run(command, cwd=sphinx.root, capture_output=True).returncode == 2
     assert not list(sphinx.out.glob("sitemap*"))
+
+
+def test_include_reaches_sphinx_downloads_and_static_files(sphinx):
+    sphinx.settings["html_static_path"] = ["_static"]
+    sphinx.file("docs/_static/poster.pdf", b"%PDF")
+    sphinx.file("docs/paper.pdf", b"%PDF")
+    sphinx.page("index", ":download:`paper.pdf`")
+    sphinx.options["include"] = "*.pdf"
+    sphinx.commit("2020-01-01")
+    days = sphinx.steady_days()
+    assert [link.rpartition("/")[2] for link in days] == ["", "paper.pdf", "poster.pdf"]
+    assert set(days.values()) == {"2020-01-01"}
