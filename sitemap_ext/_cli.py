@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from sitemap_ext._flags import option_flags, options_from_flags
 from sitemap_ext._messages import Message, SitemapError, count
 from sitemap_ext._options import parse_options
-from sitemap_ext._pages.folder import folder_pages, has_own_sitemap
+from sitemap_ext._pages.folder import folder_pages, has_own_sitemap, is_dirhtml
 from sitemap_ext._pipeline import find_site_url, generate
 from sitemap_ext._progress import track
 from sitemap_ext._text import printable
@@ -103,6 +103,11 @@ def build(directory: Path, source: Path | None, **flags: object) -> None:
         options = replace(options, report=str(Path(options.report).absolute()))
     if source is None and "git" in options.lastmod and options.require_lastmod:
         raise SitemapError("--require-lastmod needs --source, the docs folder.", "lastmod-required")
+    if source is None and "mtime" in options.lastmod:
+        source, options = directory, replace(options, lastmod=("mtime",))
+    if options.url_style == "host" and is_dirhtml(directory):
+        # Up to Sphinx 8.0, its canonical tags name an index.html that the site never links to.
+        options = replace(options, url_style="directory")
     report = generate(
         track(list(folder_pages(directory, source)), "Reading pages"),
         directory,

@@ -195,5 +195,5 @@ def _items(value: object, *, words: bool) -> list[object]:
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
     if words and (value is False or isinstance(value, str)):
-        return re.findall(r"[^\s,]+", value or "")
+        return [word for word in re.findall(r"[^\s,]+", value or "") if word.lower() != "none"]
     return [value]

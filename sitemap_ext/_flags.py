@@ -53,7 +53,7 @@ def options_from_flags(flags: Mapping[str, object]) -> Options:
 def _unpack(name: str, value: object) -> object:
     given = [str(each) for each in value] if isinstance(value, tuple) else [str(value)]
     if name in ("formats", "lastmod"):
-        return [word for word in re.findall(r"[\w-]+", " ".join(given)) if word.lower() != "none"]
+        return " ".join(given).strip("[]")
     if name not in _EXAMPLES:
         return value
     items = [_mapping(name, text) for text in given]

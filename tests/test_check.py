@@ -192,3 +192,10 @@ def test_a_live_site_that_cannot_be_read(serve, status, words):
 
 def test_a_target_that_is_nothing():
     assert "neither a folder, a file nor an address" in cli("check", "example.com", status=2)
+
+
+def test_a_file_and_its_gzipped_copy_are_one_sitemap(tmp_path):
+    write(tmp_path / "index.html", html())
+    write(tmp_path / "robots.txt", f"Sitemap: {URL}sitemap.xml\n")
+    cli("build", tmp_path, "--site-url", URL, "--gzip")
+    assert check(tmp_path, status=0) == {}

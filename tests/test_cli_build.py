@@ -9,7 +9,7 @@ import pytest
 
 from sitemap_ext import Options
 from tests.support.output import URL, Output, texts
-from tests.support.project import cli, html, write
+from tests.support.project import check, cli, html, write
 
 
 @pytest.mark.parametrize("folders", [True, False])
@@ -33,7 +33,9 @@ def test_a_plain_build_gives_the_plugins_entries(project, folders):
     for _ in range(2):
         cli("build", "site", "--site-url", URL, "--source", "docs", cwd=project.root)
         assert (site / "sitemap.xml").read_bytes() == expected
-    assert "no problems" in cli("check", site.folder)
+    # Left to itself, dirhtml up to Sphinx 8.0 writes canonicals that are dead.
+    dead = folders and f"{URL}quiet.html" in (site / "quiet/index.html").read_text()
+    assert set(check(site.folder, status=int(dead))) == ({"dead-canonical"} if dead else set())
 
 
 @pytest.fixture
@@ -119,3 +121,9 @@ def test_a_terminal_gets_a_progress_bar(folder):
             shown += os.read(ours, 4096)
     assert process.returncode == 0
     assert b"Reading pages" in shown
+
+
+def test_mtime_without_sources_is_that_of_the_html(folder):
+    os.utime(folder / "b.html", (1_600_000_000, 1_600_000_000))
+    cli("build", folder, "--site-url", URL, "--lastmod", "mtime")
+    assert Output(folder).days()["b.html"] == "2020-09-13"

@@ -16,7 +16,7 @@ from sitemap_ext._options import Options
 
 _REASONS = {
     "unset": "no source in the lastmod option gave one",
-    "generated": "generated, with no source in the repository",
+    "generated": "no source of it is known in the repository",
     "outside": "its source is not in a git repository",
     "untracked": "its source is not committed",
     "modified": "uncommitted changes",

@@ -46,8 +46,7 @@ class Walk:
             yield from self._visit(url)
         # Crawlers try sitemap.xml whether or not anything names it. The others are last resorts.
         for url in (source.site_url + name for name in WELL_KNOWN):
-            if f"{url}.gz" not in self.found:
-                yield from self._visit(url)
+            yield from self._visit(url)
             if self.found:
                 break
 
@@ -64,7 +63,10 @@ class Walk:
         return self._wanted is None or self._wanted(url)
 
     def _visit(self, url: str, depth: int = 0) -> Iterator[Visit | Fault]:
-        if url in self.found:
+        # A file and its gzipped copy are one sitemap, unless an index names both.
+        twin = url.removesuffix(".gz") if url.endswith(".gz") else f"{url}.gz"
+        if url in self.found or (twin in self.found and not depth):
+            self.found.add(url)
             return
         place = self._source.name(url)
         try:

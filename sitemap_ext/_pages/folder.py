@@ -31,12 +31,11 @@ def walk(directory: Path) -> Iterator[tuple[str, bool]]:
         sphinx_roots = [root for root in sphinx_roots if prefix.startswith(root)]
         if _is_sphinx(Path(folder)):
             sphinx_roots.append(prefix)
-        is_mkdocs = os.path.exists(os.path.join(folder, "search", "search_index.json"))
         is_site = bool(prefix and "sitemap.xml" in files) or prefix in sphinx_roots
         for name in sorted(files):
             path = prefix + name
             helper = (is_site and name == "404.html") or (
-                is_mkdocs and name == "search.html" and _is_search_page(Path(folder, name))
+                name == "search.html" and _is_search_page(Path(folder, name))
             )
             if sphinx_roots and is_html(name):
                 helper |= is_sphinx_helper(_page_name(path.removeprefix(sphinx_roots[-1])))
@@ -48,11 +47,15 @@ def _is_sphinx(folder: Path) -> bool:
     return os.path.exists(folder / "_static" / "documentation_options.js")
 
 
+def is_dirhtml(folder: Path) -> bool:
+    return _is_sphinx(folder) and os.path.exists(folder / "search" / "index.html")
+
+
 def _is_search_page(file: Path) -> bool:
     """The theme's own search page, and not one that the author wrote about searching."""
-    return file.is_file() and b"<h1 id=search>Search Results" in file.read_bytes().replace(
-        b'"', b""
-    )
+    if not (_has_mkdocs_search(file.parent) and file.is_file()):
+        return False
+    return b"<h1 id=search>Search Results" in file.read_bytes().replace(b'"', b"")
 
 
 def _page_name(path: str) -> str:
@@ -61,9 +64,13 @@ def _page_name(path: str) -> str:
 
 def has_own_sitemap(directory: Path) -> bool:
     """Whether MkDocs or Zensical made this folder, and with it a sitemap."""
-    home = directory / "index.html"
-    made_by = rb"""content=["']?(?:mkdocs|properdocs|zensical)-|MkDocs version"""
-    return home.is_file() and bool(re.search(made_by, home.read_bytes(), re.I))
+    made_by = re.compile(rb"""content=["']?(?:mkdocs|properdocs|zensical)-|MkDocs version""")
+    pages = filter(Path.is_file, (directory / "index.html", directory / "404.html"))
+    return _has_mkdocs_search(directory) or any(made_by.search(p.read_bytes()) for p in pages)
+
+
+def _has_mkdocs_search(folder: Path) -> bool:
+    return os.path.exists(folder / "search" / "search_index.json")
 
 
 def folder_pages(directory: Path, docs: Path | None) -> Iterator[Page]:
