@@ -1,19 +1,26 @@
 """What the extension adds to a whole build."""
 
 import shutil
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from statistics import median, quantiles
 
 from benchmarks.inputs import page_names, repository
-from benchmarks.measure import Cost, Rows, best, python
+from benchmarks.measure import Cost, Rows, best, python, take_turns
 
 URL = "https://example.com/"
 PARAGRAPH = "A sentence with **emphasis**, `code` and a [link](https://example.org/). " * 5
 
 
-def _compare(costs: dict[str, Cost]) -> Rows:
-    for name, cost in costs.items():
-        yield name, f"{cost.cpu:.2f} s CPU, {cost.cpu / costs['no plugin'].cpu:.2f}x"
+def _compare(contenders: Mapping[str, Callable[[], Cost]]) -> Rows:
+    """Each build against the bare build of its round. One round is noisier than our whole cost."""
+    costs = take_turns(contenders, rounds=15)
+    bare = [cost.cpu for cost in costs.pop("no plugin")]
+    yield "no plugin", f"{median(bare):.2f} s CPU"
+    for name, each in costs.items():
+        low, middle, high = quantiles(cost.cpu / cpu for cost, cpu in zip(each, bare, strict=True))
+        yield name, f"{middle:.2f}x (quartiles {low:.2f} to {high:.2f})"
 
 
 def _expect_dates(sitemap: Path, pages: int) -> None:
@@ -41,7 +48,7 @@ def mkdocs(folder: Path) -> Rows:
             "git-revision-date-localized, metadata-enricher"
         ),
     }
-    yield from _compare(best({n: partial(build, p) for n, p in contenders.items()}, rounds=5))
+    yield from _compare({name: partial(build, plugins) for name, plugins in contenders.items()})
 
 
 def sphinx(folder: Path) -> Rows:
@@ -62,7 +69,7 @@ def sphinx(folder: Path) -> Rows:
         "sitemap-ext": partial(build, "sphinx_sitemap_ext"),
         "sphinx-sitemap with lastmod": partial(build, "sphinx_sitemap"),
     }
-    yield from _compare(best(contenders, rounds=5))
+    yield from _compare(contenders)
 
 
 def material(folder: Path) -> Rows:

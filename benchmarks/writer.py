@@ -24,5 +24,5 @@ def million(folder: Path) -> Rows:
 
 
 def ten_million(folder: Path) -> Rows:
-    cost = _write("sitemap-ext", 10_000_000, folder)
+    cost = best({"": partial(_write, "sitemap-ext", 10_000_000, folder)}, rounds=3)[""]
     yield "sitemap-ext", f"{cost.wall:.1f} s; {cost.megabytes:.0f} MB"
