@@ -20,6 +20,7 @@ from mkdocs_sitemap_ext._others import (
     literate_nav,
     mkdocstrings,
     monorepo,
+    redirects,
     snippets,
 )
 from sitemap_ext import Page
@@ -98,6 +99,9 @@ class Collector:
         for name in config.theme.static_templates:
             page = Page(name, rendered=False, omit="helper" if name == "search.html" else None)
             self._pages.setdefault(name, page)
+        for file in _attempt(redirects.stubs, config) or ():
+            page = Page(file.dest_uri, file.url, rendered=False, omit="helper")
+            self._pages.setdefault(file.dest_uri, page)
 
     def _page(self, file: File, config: MkDocsConfig) -> Page:
         reading = self._memory.known.get(file.dest_uri) or Reading()

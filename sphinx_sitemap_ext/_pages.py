@@ -20,7 +20,7 @@ from sitemap_ext._pages.folder import is_sphinx_helper
 from sitemap_ext._urls import link_to
 from sitemap_ext._writer.files import write_file
 from sphinx_sitemap_ext._locales import catalogues
-from sphinx_sitemap_ext._others import generated_sources
+from sphinx_sitemap_ext._others import generated_sources, redirect_stubs
 
 
 def page_link(app: Sphinx, name: str) -> str:
@@ -42,6 +42,7 @@ def collect_pages(app: Sphinx, generated_now: Collection[str]) -> Iterator[Page]
         yield _generated_page(app, name)
     yield from documents.values()
     yield from _copied_files(app)
+    yield from (_page(app, name, rendered=False, omit="helper") for name in redirect_stubs(app))
 
 
 def _page(app: Sphinx, name: str, **fields: Any) -> Page:

@@ -57,6 +57,7 @@ def test_mkdocs_redirects_also_over_a_real_page(mkdocs):
     mkdocs.pages("new", "moved")
     mkdocs.plugins = [{"redirects": {"redirect_maps": {"old.md": "new.md", "moved.md": "new.md"}}}]
     assert mkdocs.build().links() == ["", "new/"]
+    assert "(2 redirects, " in mkdocs.log
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,9 @@ def test_sphinx_redirects_also_over_a_real_page(sphinx, extension, settings):
     sphinx.extensions, sphinx.settings = [extension], settings
     sphinx.pages("new", *["moved"] * ("redirects" in settings))
     assert sphinx.build().links() == ["", "new/"]
+    assert sphinx.report()["old/"]["reason"] == "redirect"
+    sphinx.builder = "html"
+    assert sphinx.report()["old.html"]["reason"] == "redirect"
 
 
 def test_each_reason_is_reported(project):
