@@ -1,9 +1,10 @@
-"""Set up an environment beside this file, then run an example, the tests or the benchmarks.
+"""Set up an environment beside this file, then run one of the project's jobs in it.
 
     python3 run.py example [mkdocs|sphinx]
     python3 run.py test [pytest's arguments]
     python3 run.py bench [names]
     python3 run.py docs
+    python3 run.py reference
 
 It needs only Python 3.11 or later, and git.
 """
@@ -61,6 +62,9 @@ def main() -> None:
         case ["docs"]:
             install("dev")
             python("-m", "mkdocs", "build", "--strict")
+        case ["reference"]:
+            install("dev")
+            python("scripts/reference.py")
         case _:
             sys.exit(__doc__)
 

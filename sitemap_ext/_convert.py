@@ -79,7 +79,7 @@ def accepted(kind: types.Type) -> str:
         case types.FloatType(ge=low, le=high):
             return f"a number from {low:.1f} to {high:.1f}"
         case types.LiteralType(values=values):
-            return "one of " + ", ".join(map(str, values))
+            return "one of " * (len(values) > 1) + ", ".join(map(str, values))
         case types.VarTupleType(item_type=item):
             return f"a list in which each item is {accepted(item)}"
         case types.StructType(fields=fields):
