@@ -1,0 +1,103 @@
+"""The manual says what the product does."""
+
+import ast
+import inspect
+import re
+import shutil
+import sys
+
+import pytest
+
+import sitemap_ext
+from scripts.reference import generated
+from sitemap_ext._cli import main
+from sitemap_ext._model import PageSettings
+from sitemap_ext._report import REASONS, PageReport
+from sitemap_ext._stream import WRITER_OPTIONS
+from tests.support.git import commit
+from tests.support.manual import ROOT, blocks, first_column, manual
+from tests.support.output import Output
+from tests.support.project import run
+
+
+def test_generated_files_are_current():
+    for path, text in generated().items():
+        assert path.read_text("utf-8") == text, "run: python3 run.py reference"
+    assert first_column(manual("options")) >= set(sitemap_ext.Options.__struct_fields__)
+
+
+@pytest.mark.parametrize(
+    ("page", "heading", "names"),
+    [
+        ("pages", None, REASONS),
+        ("report", "JSON", PageReport.__struct_fields__),
+        ("options", "On a page", PageSettings.__struct_fields__),
+        ("api", "Results", sitemap_ext.Report.__struct_fields__),
+    ],
+)
+def test_tables_have_a_row_for_each_name(page, heading, names):
+    assert first_column(manual(page, heading)) == set(names)
+
+
+def test_the_api_page_covers_every_export_with_its_fields():
+    words = set(re.findall(r"`(\w+)[`(]", manual("api")))
+    assert words >= {*sitemap_ext.__all__, *WRITER_OPTIONS}
+    for name in ("Entry", "Alternate", "Video", "News", "Page"):
+        assert words >= set(getattr(sitemap_ext, name).__struct_fields__)
+    for function in (sitemap_ext.generate, sitemap_ext.write_sitemaps):
+        call = re.search(rf"`{function.__name__}\((.*?)\)`", manual("api"))[1]
+        assert re.findall(r"\w+", call) == list(inspect.signature(function).parameters)
+
+
+@pytest.mark.parametrize("code", blocks(manual("api"), "python"), ids=["write", "generate"])
+def test_the_api_examples_print_what_they_say(code, tmp_path):
+    assert run(sys.executable, "-c", code, cwd=tmp_path) == code.rpartition("# ")[2]
+
+
+def codes(source, callee):
+    """Of each call whose second argument is a fixed code: the first argument, and that code."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) == callee:
+            if isinstance(code := node.args[1], ast.Constant):
+                yield getattr(node.args[0], "value", None), code.value
+
+
+def test_every_message_code_is_explained():
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("*sitemap_ext/**/*.py"))
+    for level, code in codes(source, "Message"):
+        assert code in first_column(manual("messages", f"{level.title()}s"))
+    explained = first_column(manual("messages"))
+    errors = {code for _, code in codes(source, "SitemapError")}
+    assert first_column(manual("messages", "Errors")) <= errors <= explained
+    assert [code for code in explained if f'"{code}"' not in source] == []
+
+
+@pytest.mark.parametrize("name", ["check", "index", "diff", "submit"])
+def test_every_flag_is_explained(name):
+    command = main.commands[name]
+    commands = getattr(command, "commands", {name: command}).values()
+    flags = {flag for each in commands for p in each.params for flag in p.opts if "--" in flag}
+    assert flags == set(re.findall(r"--[a-z-]{4,}(?<!--)", manual("command-line", name)))
+
+
+@pytest.mark.parametrize("host", ["mkdocs", pytest.param("sphinx", marks=pytest.mark.sphinx)])
+def test_the_examples_give_what_the_readme_shows(host, tmp_path):
+    root = tmp_path / "example"
+    made = shutil.ignore_patterns("site", "_build")
+    shutil.copytree(ROOT / "examples" / host, root, ignore=made)
+    commit(root, "2025-06-01")
+    flags = {"mkdocs": "build --strict", "sphinx": "-b dirhtml -W docs site"}[host]
+    log = run(sys.executable, "-m", host, *flags.split(), cwd=root)
+    assert "sitemap-ext: 3 pages in sitemap.xml, 3 dated; " in log
+    site = Output(root / "site", "https://docs.example.com/")
+    assert site.days() == {
+        "": "2025-06-01",
+        "guide/install/": "2025-06-01",
+        "licence/": "2024-03-04",
+    }
+
+    def timeless(text):
+        return re.sub(r"[\d-]+T[\d:]+Z", "", text)
+
+    shown = blocks((ROOT / "README.md").read_text("utf-8"), "xml")[0]
+    assert timeless((site / "sitemap.xml").read_text()) == timeless(shown)
