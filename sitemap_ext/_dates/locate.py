@@ -19,7 +19,7 @@ class Location(NamedTuple):
 
 
 def is_within(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+    return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
 
 
 class Locator:
