@@ -4,7 +4,8 @@ A declaration can add to a type, through `Meta(extra=...)`:
 
 - `parse`: a function that gives the value its final form, or raises ValueError with words that
   follow the value in a sentence;
-- `accepts`: the words for what is allowed, where the type alone says too little.
+- `accepts`: the words for what is allowed, where the type alone says too little;
+- `secret`: true if no message may show the value.
 """
 
 import difflib
@@ -116,7 +117,15 @@ def convert_field(
         return name, _convert(value, fields[name].type, spelt(name))
     except _Mismatch:
         problem = f"is not accepted; use {accepted(fields[name].type)}"
+        if _is_secret(fields[name].type):
+            raise Invalid(f"{spelt(name)}: the value (not shown) {problem}.") from None
         raise _invalid(spelt(name), value, problem) from None
+
+
+def _is_secret(kind: types.Type) -> bool:
+    if isinstance(kind, types.Metadata):
+        return bool((kind.extra or {}).get("secret")) or _is_secret(kind.type)
+    return isinstance(kind, types.UnionType) and any(map(_is_secret, kind.types))
 
 
 def _invalid(name: str, value: object, problem: object) -> Invalid:

@@ -1,4 +1,8 @@
-"""What a run has to tell its user: notices, warnings and errors, each with a stable code."""
+"""Notices, warnings and errors, each with a stable code.
+
+Line breaks in a message's text are escaped, because the text may quote a file name or a setting.
+Only a message's `items` go on lines of their own.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -9,38 +13,51 @@ from sitemap_ext._text import printable
 
 Level = Literal["notice", "warning"]
 
+_ITEMS_SHOWN = 20
+
 
 class SitemapError(Exception):
-    """The work could not be done. The text gives the cause and the remedy."""
+    """An error that stops the run. Its text gives the cause and the fix."""
 
-    def __init__(self, text: str, code: str = "error") -> None:
-        super().__init__(text)
+    def __init__(self, text: str, code: str = "error", items: Sequence[str] = ()) -> None:
+        super().__init__(printable(text) + listing(items))
         self.code = code
 
     @property
     def line(self) -> str:
         """The error as it is logged."""
-        return printable(f"sitemap-ext: [{self.code}] {self}")
+        return f"sitemap-ext: [{self.code}] {self}"
 
 
 class Message(Struct, frozen=True):
-    """A notice concerns the surroundings; a warning, something that the author can fix."""
+    """A notice about the build environment, or a warning about something the author can fix."""
 
     level: Level
     code: str
     text: str
 
     def __str__(self) -> str:
-        return printable(f"sitemap-ext: [{self.code}] {self.text}")
+        return f"sitemap-ext: [{self.code}] {self.text}"
+
+
+def notice(code: str, text: str, items: Sequence[str] = (), most: int = _ITEMS_SHOWN) -> Message:
+    """Make a message that never fails a strict build."""
+    return Message("notice", code, printable(text) + listing(items, most))
+
+
+def warning(code: str, text: str, items: Sequence[str] = (), most: int = _ITEMS_SHOWN) -> Message:
+    """Make a message that fails a strict build."""
+    return Message("warning", code, printable(text) + listing(items, most))
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
+    """Return a number with its noun, such as "1 page" or "1,200 pages"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listing(lines: Sequence[str], most: int = 20) -> str:
-    """Indented lines to follow a message, so that many pages still make one message."""
-    shown = list(lines[:most])
-    if len(lines) > most:
-        shown.append(f"and {len(lines) - most:,} more")
+def listing(items: Sequence[str], most: int = _ITEMS_SHOWN) -> str:
+    """Format items as indented lines, so that a problem on many pages makes one message."""
+    shown = [printable(item) for item in items[:most]]
+    if len(items) > most:
+        shown.append(f"and {len(items) - most:,} more")
     return "".join(f"\n  {line}" for line in shown)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from sitemap_ext._times import ACCEPTED, parse_time
+from sitemap_ext._undated import Undated
 
 MAX_IMAGES = 1000
 MAX_VIDEO_TITLE = 100
@@ -130,7 +131,7 @@ class Dating(Struct, frozen=True):
     source: Literal["page", "git", "mtime"] | None = None
     file: str | None = None
     commit: str | None = None
-    reason: str | None = None
+    reason: Undated | None = None
 
 
 class PageSettings(Struct, frozen=True):

@@ -6,20 +6,22 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from sitemap_ext._convert import Invalid, convert
+from sitemap_ext._convert import Invalid, convert, field_name
 from sitemap_ext._languages import hreflang, news_language
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import ChangeFreq, Priority
 from sitemap_ext._patterns import Patterns
-from sitemap_ext._urls import is_absolute, normalise, site_root
+from sitemap_ext._urls import LOCAL_SITE, is_absolute, normalise, site_root, site_root_or_local
 
 MAX_URLS = 50_000
 MAX_BYTES = 52_428_800
 INDEXNOW_KEY_FORM = r"^[A-Za-z0-9-]{8,128}$"
 
 
-def _checked(accepts: str, parse: Callable[[Any], Any] | None = None, **limits: Any) -> Meta:
-    return Meta(extra={"accepts": accepts, "parse": parse}, **limits)
+def _checked(
+    accepts: str, parse: Callable[[Any], Any] | None = None, *, secret: bool = False, **limits: Any
+) -> Meta:
+    return Meta(extra={"accepts": accepts, "parse": parse, "secret": secret}, **limits)
 
 
 def _doc(text: str) -> Meta:
@@ -50,6 +52,9 @@ def _stylesheet(link: str) -> str:
 
 Pattern = Annotated[str, _checked("a gitignore-style pattern", _pattern)]
 SiteUrl = Annotated[str, _checked("an address such as https://example.com/docs/", site_root)]
+OwnSiteUrl = Annotated[
+    str, _checked("an address such as https://example.com/docs/", site_root_or_local)
+]
 Commit = Annotated[str, _checked("a commit hash in quotes", pattern=r"^[0-9a-fA-F]{4,64}$")]
 Filename = Annotated[str, _checked("a file name that ends in .xml", _filename)]
 Stylesheet = Annotated[str, _checked("the address of a CSS file", _stylesheet, min_length=1)]
@@ -58,7 +63,10 @@ Languages = Annotated[
     _checked("a mapping from language tag to site URL"),
 ]
 IndexNowKey = Annotated[
-    str, _checked("text of 8 to 128 letters, digits and hyphens", pattern=INDEXNOW_KEY_FORM)
+    str,
+    _checked(
+        "text of 8 to 128 letters, digits and hyphens", secret=True, pattern=INDEXNOW_KEY_FORM
+    ),
 ]
 ReportPath = Annotated[
     str,
@@ -84,7 +92,7 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The options of sitemap-ext."""
 
     site_url: Annotated[
-        SiteUrl | None,
+        OwnSiteUrl | None,
         _doc(
             "Where the output folder is published. Default: `site_url` or `html_baseurl`, else "
             "`READTHEDOCS_CANONICAL_URL` or `CI_PAGES_URL`."
@@ -192,6 +200,11 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 def parse_options(values: Mapping[Any, object], prefix: str = "") -> Options:
     """Validate options as a user gave them. `prefix` is what the host puts before a name."""
+    # For other options, empty text means "not set".
+    values = {
+        key: LOCAL_SITE if value == "" and field_name(key) == "site_url" else value
+        for key, value in values.items()
+    }
     try:
         return convert(values, Options, prefix)
     except Invalid as error:

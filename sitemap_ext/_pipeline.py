@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from sitemap_ext._dates import Request, date_pages
-from sitemap_ext._messages import Message, SitemapError
+from sitemap_ext._messages import Message, SitemapError, notice, warning
 from sitemap_ext._model import Dating, Entry, Page, Site
 from sitemap_ext._options import Options, parse_options
 from sitemap_ext._pages.entries import make_entries
@@ -16,7 +16,7 @@ from sitemap_ext._pages.select import intentions, select
 from sitemap_ext._pages.theme import theme_pages
 from sitemap_ext._report import PageReport, Report, nothing_listed, render_report, summary
 from sitemap_ext._times import format_time
-from sitemap_ext._urls import site_root, without_credentials
+from sitemap_ext._urls import LOCAL_SITE, site_root_or_local, without_credentials
 from sitemap_ext._writer import Build, write
 from sitemap_ext._writer.files import write_file
 from sitemap_ext._writer.theme import ThemeList
@@ -42,11 +42,10 @@ def generate(
     """
     options = parse_options(asdict(options or Options()))
     url = find_site_url({"site_url": options.site_url})
-    if url is None:
+    if url is None or url == LOCAL_SITE:
         write([], Path(directory), "", Options(filename=options.filename), Build())
-        text = f"No sitemap was written. Set {url_setting} to the address of the published site."
-        warning = Message("warning", "no-site-url", text)
-        return Report(site_url=None, summary=summary(0, 0, (), ()), messages=(warning,))
+        no_url = _no_site_url(url, url_setting)
+        return Report(site_url=None, summary=summary(0, 0, (), ()), messages=(no_url,))
     site = Site(
         url=url,
         directory=Path(directory),
@@ -68,10 +67,12 @@ def generate(
     written = write(entries, site.directory, url, options, build)
 
     accounts = tuple(_account(row, dates, notes, options) for row in rows)
+    reasons = (dates[row.page.path].reason for row in rows if not row.reason)
+    undated = [reason for reason in reasons if reason and options.lastmod]
     messages = (*page_messages, *date_messages, *written.messages)
     report = Report(
         site_url=url,
-        summary=summary(written.listed, written.dated, written.sitemaps, accounts),
+        summary=summary(written.listed, written.dated, written.sitemaps, accounts, undated),
         listed=written.listed,
         dated=written.dated,
         files=written.files,
@@ -85,15 +86,30 @@ def generate(
 
 
 def find_site_url(settings: dict[str, str | None]) -> str | None:
-    """The first of a host's settings that is set, or else what the CI service says."""
-    for name, value in (*settings.items(), *((n, os.environ.get(n)) for n in _URL_VARIABLES)):
+    """Return the first full URL among the settings, or else the hosting platform's URL.
+
+    A value of None means "not set". With no full URL, the result is LOCAL_SITE if some setting
+    is empty or only a path, and otherwise None.
+    """
+    variables = ((name, os.environ.get(name) or None) for name in _URL_VARIABLES)
+    url = None
+    for name, value in (*settings.items(), *variables):
         try:
-            if value:
-                return site_root(str(value))
+            url = url if value is None else site_root_or_local(str(value))
         except ValueError as error:
             text = without_credentials(f"{name}: {value!r} {error}.")
             raise SitemapError(text, "bad-option") from None
-    return None
+        if url and url != LOCAL_SITE:
+            break
+    return url
+
+
+def _no_site_url(url: str | None, url_setting: str) -> Message:
+    fix = f"Set {url_setting} to the full URL of the published site"
+    if url is None:
+        return warning("no-site-url", f"No sitemap was written. {fix}.")
+    cause = "The site URL is empty or only a path, so this is a local build and has no sitemap."
+    return notice("local-build", f"{cause} {fix} to get one.")
 
 
 def _date(
@@ -122,6 +138,6 @@ def _account(
         date_from=dating.source,
         date_file=dating.file,
         date_commit=dating.commit,
-        no_date_reason=dating.reason,
+        no_date_reason=dating.reason.explanation if dating.reason else None,
         notes=tuple(notes.get(row.page.path, ())),
     )

@@ -1,14 +1,16 @@
 """The account of a run: every page, what became of it, and why."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
 import msgspec
 from msgspec import Struct
 
-from sitemap_ext._messages import Message, count
-from sitemap_ext._text import printable
+from sitemap_ext._messages import Message, count, notice
+from sitemap_ext._reason import count_reasons
+from sitemap_ext._text import encodable
+from sitemap_ext._undated import Undated
 
 #: Why a page is left out: the words for one such page, and for several.
 REASONS = {
@@ -66,9 +68,17 @@ def _left_out(pages: Iterable[PageReport]) -> tuple[int, str]:
     return reasons.total(), ", ".join(count(n, *REASONS[reason]) for reason, n in ranked)
 
 
-def summary(listed: int, dated: int, sitemaps: tuple[str, ...], pages: Iterable[PageReport]) -> str:
+def summary(
+    listed: int,
+    dated: int,
+    sitemaps: tuple[str, ...],
+    pages: Iterable[PageReport],
+    undated: Sequence[Undated] = (),
+) -> str:
     place = sitemaps[0] if len(sitemaps) == 1 else count(len(sitemaps), "sitemap")
     line = f"{count(listed, 'page')} in {place}, {dated:,} dated" if listed else "0 pages listed"
+    if undated:
+        line += f", {len(undated):,} undated ({count_reasons(undated)})"
     total, reasons = _left_out(pages)
     return f"sitemap-ext: {line}" + (f"; {total:,} left out ({reasons})" if total else "")
 
@@ -82,7 +92,7 @@ def nothing_listed(pages: tuple[PageReport, ...], site_url: str) -> Message:
             f"The site URL is {site_url}, but pages name addresses such as {example}. Unless that "
             "is meant, make site_url agree with the canonical tags."
         )
-    return Message("notice", "no-entries", f"No sitemap is advertised: {cause}. {remedy}")
+    return notice("no-entries", f"No sitemap is advertised: {cause}. {remedy}")
 
 
 def render_report(report: Report, suffix: str) -> bytes:
@@ -104,4 +114,4 @@ def _printable(value: object) -> object:
         return {key: _printable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_printable(item) for item in value]
-    return printable(value) if isinstance(value, str) else value
+    return encodable(value) if isinstance(value, str) else value

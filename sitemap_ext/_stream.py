@@ -12,7 +12,7 @@ from sitemap_ext._model import Entry
 from sitemap_ext._options import parse_options
 from sitemap_ext._report import Report, nothing_listed, summary
 from sitemap_ext._rules import Rules
-from sitemap_ext._urls import resolve
+from sitemap_ext._urls import LOCAL_SITE, resolve
 from sitemap_ext._writer import write
 
 WRITER_OPTIONS = (
@@ -30,8 +30,9 @@ def write_sitemaps(
     An invalid entry or option raises `SitemapError` and leaves the folder's files as they were.
     """
     parsed = parse_options({**options, "site_url": site_url})
-    if parsed.site_url is None:
-        raise SitemapError("site_url is empty; give the folder's public address.", "bad-option")
+    if parsed.site_url is None or parsed.site_url == LOCAL_SITE:
+        text = "site_url is empty or only a path; give the directory's public URL."
+        raise SitemapError(text, "bad-option")
     for name in options:
         if field_name(name) not in WRITER_OPTIONS:
             raise SitemapError(

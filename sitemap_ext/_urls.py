@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 MAX_LENGTH = 2047
 MIN_LENGTH = 12
+#: The site URL of a build that is not published. It stands for an empty URL, or for only a path.
+LOCAL_SITE = "/"
 
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _NEEDS_ENCODING = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]+|%")
@@ -115,6 +117,12 @@ def site_root(url: str) -> str:
     if "?" in root or "#" in url:
         raise ValueError("must name a folder, with no '?' or '#'")
     return root.removesuffix("/index.html").rstrip("/") + "/"
+
+
+def site_root_or_local(url: str) -> str:
+    """Like `site_root`, but return LOCAL_SITE for a URL that is empty or only a path."""
+    is_path = re.fullmatch(r"(?:\.{0,2}/(?!/).*|\.{0,2})", url.strip())
+    return LOCAL_SITE if is_path else site_root(url)
 
 
 def without_credentials(text: str) -> str:

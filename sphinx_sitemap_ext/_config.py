@@ -63,7 +63,7 @@ def read_settings(app: Sphinx) -> Settings:
         {
             "sitemap_site_url": options.site_url,
             "site_url": app.config.site_url,
-            "html_baseurl": app.config.html_baseurl,
+            "html_baseurl": app.config.html_baseurl or None,
         }
     )
     return Settings(*_legacy.apply(app, old, replace(options, site_url=base)))

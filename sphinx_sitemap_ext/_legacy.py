@@ -10,8 +10,8 @@ from sphinx.application import Sphinx
 from sitemap_ext import Options, Page, SitemapError
 from sitemap_ext._convert import Invalid, convert
 from sitemap_ext._languages import nearest_hreflang
-from sitemap_ext._messages import Message
-from sitemap_ext._urls import link_to, path_of, resolve, site_root
+from sitemap_ext._messages import Message, notice
+from sitemap_ext._urls import LOCAL_SITE, link_to, path_of, resolve, site_root
 from sphinx_sitemap_ext._locales import site_locales, source_language
 
 
@@ -58,7 +58,7 @@ def apply(
     if old.sitemap_show_lastmod is False:
         options = replace(options, lastmod=())
     base, scheme = options.site_url, old.sitemap_url_scheme or "{link}"
-    if base is None:
+    if base is None or base == LOCAL_SITE:
         return options, Legacy(), []
 
     language = app.config.language or "en"
@@ -75,7 +75,7 @@ def apply(
             "sitemap_locales has no effect, since the addresses do not depend on the language. "
             'Set sitemap_url_scheme, for example to "{lang}{link}", or set sitemap_languages.'
         )
-        messages.append(Message("notice", "locales-unused", text))
+        messages.append(notice("locales-unused", text))
     overruled = bool(old.site_url or old.sitemap_url_scheme) and app.config.html_baseurl
     canonical_base = app.config.html_baseurl.rstrip("/") + "/" if overruled else None
     options = replace(options, site_url=site_url, languages=options.languages or languages)

@@ -69,7 +69,8 @@ def test_languages_on_the_command_line(folder):
 
 def test_without_sources_there_are_no_dates_and_no_notice(folder):
     assert (
-        cli("build", folder, "--site-url", URL) == "sitemap-ext: 4 pages in sitemap.xml, 0 dated\n"
+        cli("build", folder, "--site-url", URL)
+        == "sitemap-ext: 4 pages in sitemap.xml, 0 dated, 4 undated (4 without a source)\n"
     )
 
 

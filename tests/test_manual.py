@@ -55,19 +55,20 @@ def test_the_api_examples_print_what_they_say(code, tmp_path):
 
 
 def codes(source, callee):
-    """Of each call whose second argument is a fixed code: the first argument, and that code."""
+    """The fixed message codes in the calls of a function."""
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Call) and getattr(node.func, "id", None) == callee:
-            if isinstance(code := node.args[1], ast.Constant):
-                yield getattr(node.args[0], "value", None), code.value
+            if isinstance(code := node.args[callee == "SitemapError"], ast.Constant):
+                yield code.value
 
 
 def test_every_message_code_is_explained():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("*sitemap_ext/**/*.py"))
-    for level, code in codes(source, "Message"):
-        assert code in first_column(manual("messages", f"{level.title()}s"))
+    for level in ("notice", "warning"):
+        used = set(codes(source, level))
+        assert used and used <= first_column(manual("messages", f"{level.title()}s"))
     explained = first_column(manual("messages"))
-    errors = {code for _, code in codes(source, "SitemapError")}
+    errors = set(codes(source, "SitemapError"))
     assert first_column(manual("messages", "Errors")) <= errors <= explained
     assert [code for code in explained if f'"{code}"' not in source] == []
 

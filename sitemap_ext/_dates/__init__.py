@@ -10,20 +10,12 @@ from sitemap_ext._dates.history import FileHistory, History
 from sitemap_ext._dates.inputs import Input, InputFinder, Inputs
 from sitemap_ext._dates.locate import is_installed
 from sitemap_ext._dates.notices import history_notices, other_messages
-from sitemap_ext._messages import Message, SitemapError, listing
+from sitemap_ext._messages import Message, SitemapError, warning
 from sitemap_ext._model import Dating, Page, PageSettings, Site
 from sitemap_ext._options import Options
+from sitemap_ext._undated import Undated
 
-_REASONS = {
-    "unset": "no source in the lastmod option gave one",
-    "generated": "no source of it is known in the repository",
-    "outside": "its source is not in a git repository",
-    "untracked": "its source is not committed",
-    "modified": "uncommitted changes",
-    "future": "its last commit is dated in the future",
-    "shallow": "older than this shallow clone reaches",
-    "failed": "git could not read the history",
-}
+_REASONS = {reason.key: reason for reason in Undated}
 
 
 class Request(NamedTuple):
@@ -52,7 +44,7 @@ def date_pages(
 
     datings, undated = [], Counter[str]()
     for (page, settings, listed), files in zip(requests, inputs, strict=True):
-        found, lacking = None, Dating(reason="unset")
+        found, lacking = None, Dating(reason=Undated.UNSET)
         for source in options.lastmod:
             if source == "page" and settings.lastmod:
                 found = Dating(settings.lastmod, "page", files.own and finder.name(files.own.file))
@@ -63,10 +55,10 @@ def date_pages(
                 lacking = _from_git(files, histories, finder, may_be_untracked=declared)
                 found = lacking if lacking.value else None
                 if listed and lacking.reason:
-                    undated[lacking.reason] += 1
+                    undated[lacking.reason.key] += 1
             if found:
                 break
-        datings.append(found or Dating(file=lacking.file, reason=_REASONS[lacking.reason or ""]))
+        datings.append(found or lacking)
 
     named = {finder.name(root): history for root, history in histories.items()}
     messages = history_notices(undated, named, finder.home)
@@ -77,16 +69,16 @@ def date_pages(
     if finder.unmatched:
         text = (
             "depends_on matches no file. Give a path from the page's folder, the docs folder or "
-            f"the repository's root:{listing(finder.unmatched)}"
+            "the repository's root:"
         )
-        others.append(Message("warning", "missing-dependency", text))
+        others.append(warning("missing-dependency", text, finder.unmatched))
     return datings, messages + others
 
 
 def _from_git(
     files: Inputs, histories: dict[str, History], finder: InputFinder, *, may_be_untracked: bool
 ) -> Dating:
-    """The newest date of the files, or the key of the reason that there is none."""
+    """The newest date of the files, or the reason that there is none."""
     known: list[tuple[FileHistory, Input]] = []
     for each in files.all():
         history = FileHistory("untracked")
@@ -95,11 +87,12 @@ def _from_git(
         if history.state in ("dated", "shallow"):
             known.append((history, each))
         elif history.state != "untracked":
-            return Dating(file=finder.name(each.file), reason=history.state)
+            return Dating(file=finder.name(each.file), reason=_REASONS[history.state])
         elif each is files.own and not may_be_untracked:
-            return Dating(reason="untracked" if each.location else "outside")
+            return Dating(reason=Undated.UNTRACKED if each.location else Undated.OUTSIDE)
     if not known:
-        return Dating(reason="generated" if finder.home or not files.all() else "outside")
+        is_generated = finder.home or not files.all()
+        return Dating(reason=Undated.GENERATED if is_generated else Undated.OUTSIDE)
     newest, winner = max(known, key=lambda pair: (pair[0].state == "dated", pair[0].time))
     for history, each in known:
         # A file that a shallow clone cannot date is older than those of its repository that it
@@ -107,7 +100,7 @@ def _from_git(
         if history.state == "shallow" and not (
             newest.state == "dated" and (_together(each, winner) or newest.time >= history.time)
         ):
-            return Dating(file=finder.name(each.file), reason="shallow")
+            return Dating(file=finder.name(each.file), reason=Undated.SHALLOW)
     value = datetime.fromtimestamp(newest.time, UTC)
     return Dating(value, "git", finder.name(winner.file), newest.commit)
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from sitemap_ext._dates.history import History
-from sitemap_ext._messages import Message, count
+from sitemap_ext._messages import Message, count, notice
 
 _UNSHALLOW = "git fetch --unshallow"
 _SERVICES = {
@@ -52,7 +52,7 @@ def history_notices(
             text += f", and run `{_UNSHALLOW}` in {', '.join(nested)}"
         if not any(each.fetch_failure for each in histories.values()):
             text += "; or set git_fetch_history to true"
-        notices.append(Message("notice", "shallow-clone", text + "."))
+        notices.append(notice("shallow-clone", text + "."))
     causes = dict(each.failure for each in histories.values() if each.failure)
     blocked = undated.get("failed", 0)
     if home is None and undated.get("outside"):
@@ -60,18 +60,18 @@ def history_notices(
         blocked += undated["outside"]
     for code, cause in causes.items() if blocked else ():
         text = (
-            f"{_undated(blocked)}: {cause.rstrip('.')}\n"
+            f"{_undated(blocked)}: {cause.rstrip('.')}. "
             f"{_REMEDIES[code]}, or take git out of the lastmod option."
         )
-        notices.append(Message("notice", code, text))
+        notices.append(notice(code, text))
     return notices
 
 
 def other_messages(histories: Sequence[History], ignored: Sequence[str]) -> list[Message]:
     messages = []
     if failure := next((each.fetch_failure for each in histories if each.fetch_failure), None):
-        text = f"git_fetch_history could not complete the clone: {failure}\n{_shallow_remedy()}."
-        messages.append(Message("notice", "fetch-failed", text))
+        text = f"git_fetch_history could not complete the clone: {failure}. {_shallow_remedy()}."
+        messages.append(notice("fetch-failed", text))
     known = [oid for each in histories for oid in each.ignored_hashes]
     unknown = [name for name in ignored if not any(oid.startswith(name.lower()) for oid in known)]
     if unknown and histories and not any(each.shallow or each.failure for each in histories):
@@ -79,5 +79,5 @@ def other_messages(histories: Sequence[History], ignored: Sequence[str]) -> list
             f"git_ignore_commits names commits that are not in this clone: {', '.join(unknown)}. "
             "Correct or remove them."
         )
-        messages.append(Message("notice", "unknown-commit", text))
+        messages.append(notice("unknown-commit", text))
     return messages

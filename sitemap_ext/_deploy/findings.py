@@ -66,7 +66,7 @@ class Finding(msgspec.Struct, frozen=True):
 
 def finding(code: str, place: str, line: int | None, message: str) -> Finding:
     level, remedy = KINDS[code]
-    message = printable(message).replace("\n", "\\n").replace("\r", "\\r")
+    message = printable(message)
     return Finding(code, level, printable(place), line, message, remedy)
 
 

@@ -9,7 +9,7 @@ from sitemap_ext._deploy.reader import Item
 from sitemap_ext._deploy.sources import Folder, sitemap_folders
 from sitemap_ext._deploy.versions import VERSIONS, choose_versions, read_versions, version_folders
 from sitemap_ext._deploy.walk import Fault, Visit, Walk
-from sitemap_ext._messages import Message, SitemapError, count, listing
+from sitemap_ext._messages import Message, SitemapError, count, listing, warning
 from sitemap_ext._times import format_time
 from sitemap_ext._urls import folder_of, link_to, path_of, resolve
 from sitemap_ext._writer.joined import JOINED, Leftover, write_joined
@@ -55,9 +55,9 @@ def join(root: Path, site_url: str, versions: str | None, robots: bool | str) ->
     if misplaced:
         text = (
             "Left out entries that lie outside their sitemap's folder. Build each part with the "
-            f"site URL at which it is published:{listing(misplaced)}"
+            "site URL at which it is published:"
         )
-        messages.append(Message("warning", "out-of-scope", text))
+        messages.append(warning("out-of-scope", text, misplaced))
     pages = count(len(seen[False]), "address", "addresses")
     summary = f"sitemap-ext: sitemap-index.xml names {count(len(names), 'sitemap')} with {pages}"
     return Joined(f"{summary}:{listing(names)}", messages)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from sitemap_ext._languages import X_DEFAULT, nearest_hreflang
-from sitemap_ext._messages import Message
+from sitemap_ext._messages import Message, notice
 from sitemap_ext._model import Alternate, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.html import is_html
@@ -38,7 +38,7 @@ def find_alternates(
             f"hreflang cannot express {', '.join(sorted(unknown))}, so those links were left out. "
             "It takes a two-letter language, then optionally a script and a two-letter region."
         )
-        messages.append(Message("notice", "unknown-language", text))
+        messages.append(notice("unknown-language", text))
     return alternates, messages
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sitemap_ext._messages import Message, count, listing
+from sitemap_ext._messages import Message, count, notice, warning
 from sitemap_ext._model import Dating, Entry, News, Site, Video
 from sitemap_ext._options import Options
 from sitemap_ext._pages.alternates import find_alternates, language_of
@@ -62,19 +62,19 @@ def make_entries(
     for row, note in bad_values + bad_videos:
         notes.setdefault(row.page.path, []).append(note)
     if bad_values:
-        text = f"Ignored {count(len(bad_values), 'value')} in front matter:{_lines(bad_values)}"
-        messages.append(Message("warning", "bad-page-value", text))
+        text = f"Ignored {count(len(bad_values), 'value')} in front matter:"
+        messages.append(warning("bad-page-value", text, _lines(bad_values)))
     if bad_videos:
         text = (
             f"Left out {count(len(bad_videos), 'video')}. Give the missing fields under "
-            f"sitemap.videos in the page's front matter:{_lines(bad_videos)}"
+            "sitemap.videos in the page's front matter:"
         )
-        messages.append(Message("notice", "incomplete-video", text))
+        messages.append(notice("incomplete-video", text, _lines(bad_videos)))
     return Entries(entries, notes, messages)
 
 
-def _lines(problems: list[tuple[Candidate, str]]) -> str:
-    return listing([f"{row.name}: {problem}" for row, problem in problems])
+def _lines(problems: list[tuple[Candidate, str]]) -> list[str]:
+    return [f"{row.name}: {problem}" for row, problem in problems]
 
 
 def _written(row: Candidate, field: str) -> str:

@@ -5,7 +5,7 @@ from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._messages import Message, count, listing
+from sitemap_ext._messages import Message, count, notice
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
 from sitemap_ext._record import fact
@@ -120,7 +120,7 @@ def _baidu_notice(sitemaps: list[Sitemap], site_url: str, too_long: int) -> Mess
         f"{count(too_long, 'page')} left out for Baidu as too long (over {BAIDU_MAX_LENGTH} bytes "
         "once encoded)."
     )
+    addresses = [site_url + link_to(sitemap.name) for sitemap in sitemaps]
     if sitemaps:
-        addresses = [site_url + link_to(sitemap.name) for sitemap in sitemaps]
-        text += f" Baidu follows no index, so submit each of these:{listing(addresses, 1000)}"
-    return Message("notice", "baidu", text)
+        text += " Baidu follows no index, so submit each of these:"
+    return notice("baidu", text, addresses, 1000)

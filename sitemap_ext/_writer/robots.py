@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sitemap_ext._messages import Message
+from sitemap_ext._messages import Message, notice, warning
 from sitemap_ext._record import fact
 from sitemap_ext._robots import Robots, on_read_the_docs, reaches_crawlers
 from sitemap_ext._urls import origin_of
@@ -34,7 +34,7 @@ def plan_robots(
             "robots.txt is not UTF-8 (it looks like UTF-16), so crawlers cannot read it and the "
             "Sitemap line was not added. Save it as UTF-8."
         )
-        return RobotsChange(data, messages=(Message("warning", "robots-encoding", text),))
+        return RobotsChange(data, messages=(warning("robots-encoding", text),))
     facts = frozenset({fact("robots", wanted)})
     if wanted in robots.sitemaps:
         facts = facts.intersection(previous)
@@ -44,9 +44,9 @@ def plan_robots(
         return RobotsChange(data, facts)
     text = (
         f"Crawlers read only {origin_of(wanted)}robots.txt, not the one in this site's folder. "
-        f"Put this line there (robots: false then ends this notice):\n  Sitemap: {wanted}"
+        "Put this line there (robots: false then ends this notice):"
     )
-    return RobotsChange(data, facts, (Message("notice", "robots-subpath", text),))
+    return RobotsChange(data, facts, (notice("robots-subpath", text, [f"Sitemap: {wanted}"]),))
 
 
 def _withdraw(data: bytes | None, wanted: str | None, previous: Collection[str]) -> bytes | None:

@@ -1,0 +1,124 @@
+"""The `submit` command."""
+
+import sys
+from collections.abc import Callable
+from typing import IO, TYPE_CHECKING
+
+import click
+
+from sitemap_ext._cli.common import needed_site_url, site_url_flag, timeout_flag
+from sitemap_ext._messages import count
+from sitemap_ext._options import parse_options
+from sitemap_ext._text import encodable
+from sitemap_ext._urls import link_to
+from sitemap_ext._writer.index import index_name
+
+if TYPE_CHECKING:
+    from sitemap_ext._deploy.submit.engine import Engine, Outcome
+
+
+@click.group()
+def submit() -> None:
+    """Tell a search engine what changed. Run it after the deploy.
+
+    \b
+    Examples:
+      INDEXNOW_KEY=... sitemap-ext submit indexnow changed.txt --site-url https://example.com/
+      BAIDU_TOKEN=... sitemap-ext submit baidu changed.txt --site-url https://example.com/
+      GOOGLE_ACCESS_TOKEN=... sitemap-ext submit google --site-url https://example.com/
+    """
+
+
+def _submit_flags(command: Callable[..., None]) -> Callable[..., None]:
+    endpoint = click.option("--endpoint", metavar="URL", help="In place of the service's own.")
+    dry_run = click.option("--dry-run", is_flag=True, help="List what would be sent.")
+    return site_url_flag(endpoint(dry_run(timeout_flag(command))))
+
+
+def _send(engine: "Engine", urls: list[str], outcome: "Outcome", dry_run: bool) -> None:
+    if dry_run:
+        lines = [f"would send {url}" for url in urls]
+        click.echo("\n".join([*lines, *outcome.refusals()]))
+        total = count(len(urls), "address", "addresses")
+        click.echo(f"sitemap-ext: dry run: {total} would go to {engine.endpoint}")
+    else:
+        if urls:
+            engine.send(urls, outcome)
+        click.echo(encodable(outcome.as_text(engine.name)))
+    sys.exit(1 if outcome.refused else 0)
+
+
+def _send_list(engine: "Engine", file: IO[bytes], dry_run: bool) -> None:
+    from sitemap_ext._deploy.submit import read_addresses
+    from sitemap_ext._deploy.submit.engine import Outcome
+
+    outcome = Outcome()
+    _send(engine, read_addresses(file, file.name, engine.site_url, outcome), outcome, dry_run)
+
+
+@submit.command()
+@click.argument("file", type=click.File("rb"))
+@_submit_flags
+def indexnow(
+    file: IO[bytes], site_url: str | None, endpoint: str | None, dry_run: bool, timeout: float
+) -> None:
+    """Send addresses to Bing, Yandex, Naver, Seznam and Yep.
+
+    FILE has one address a line, or is a sitemap. The key comes from INDEXNOW_KEY.
+
+    \b
+    Example:
+      sitemap-ext submit indexnow changed.txt --site-url https://example.com/
+    """
+    from sitemap_ext._deploy.submit.indexnow import IndexNow
+
+    _send_list(IndexNow(needed_site_url(site_url), endpoint, timeout), file, dry_run)
+
+
+@submit.command()
+@click.argument("file", type=click.File("rb"))
+@_submit_flags
+def baidu(
+    file: IO[bytes], site_url: str | None, endpoint: str | None, dry_run: bool, timeout: float
+) -> None:
+    """Send addresses to Baidu, as far as the day's quota goes.
+
+    FILE has one address a line, or is a sitemap. The token comes from BAIDU_TOKEN, and Baidu's
+    endpoint takes it unencrypted.
+
+    \b
+    Example:
+      sitemap-ext submit baidu changed.txt --site-url https://example.com/
+    """
+    from sitemap_ext._deploy.submit.baidu import Baidu
+
+    _send_list(Baidu(needed_site_url(site_url), endpoint, timeout), file, dry_run)
+
+
+@submit.command()
+@click.option("--property", "name", metavar="NAME", help="Search Console's, if not the site URL.")
+@click.option("--filename", metavar="NAME", help="The build's filename option, if it was set.")
+@_submit_flags
+def google(
+    name: str | None,
+    filename: str | None,
+    site_url: str | None,
+    endpoint: str | None,
+    dry_run: bool,
+    timeout: float,
+) -> None:
+    """Send the index's address to Google Search Console.
+
+    The token comes from GOOGLE_ACCESS_TOKEN.
+
+    \b
+    Example:
+      sitemap-ext submit google --site-url https://example.com/ --property sc-domain:example.com
+    """
+    from sitemap_ext._deploy.submit.engine import Outcome
+    from sitemap_ext._deploy.submit.google import Google
+
+    engine = Google(needed_site_url(site_url), endpoint, timeout)
+    engine.site_property = name
+    index = index_name(parse_options({"filename": filename}).filename)
+    _send(engine, [engine.site_url + link_to(index)], Outcome(), dry_run)
