@@ -40,6 +40,14 @@ def test_otherwise_the_theme_keeps_its_full_list_with_true_dates(material, optio
     assert len(site.links()) == 3 - ("exclude" in options)
 
 
+def test_with_url_style_the_theme_keeps_the_urls_that_it_links_to(material):
+    material.settings["use_directory_urls"] = False
+    material.options["url_style"] = "bare"
+    site = material.build()
+    assert locs(site / "sitemap.xml") == [f"{URL}index.html", f"{URL}a.html", f"{URL}b.html"]
+    assert site.links() == ["", "a", "b"]
+
+
 def test_replace_never_keeps_it(material):
     material.options = {"max_urls": 2, "theme_sitemap": "replace"}
     site = material.build()
