@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec import inspect as types
 
-from sitemap_ext._urls import without_credentials
+from sitemap_ext._protocol.urls import without_credentials
 
 S = TypeVar("S", bound=msgspec.Struct)
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from sitemap_ext._times import ACCEPTED, parse_time
+from sitemap_ext._protocol.times import ACCEPTED, parse_time
 from sitemap_ext._undated import Undated
 
 MAX_IMAGES = 1000

@@ -7,11 +7,17 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from sitemap_ext._convert import Invalid, convert, field_name
-from sitemap_ext._languages import hreflang, news_language
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import ChangeFreq, Priority
 from sitemap_ext._patterns import Patterns
-from sitemap_ext._urls import LOCAL_SITE, is_absolute, normalise, site_root, site_root_or_local
+from sitemap_ext._protocol.languages import hreflang, news_language
+from sitemap_ext._protocol.urls import (
+    LOCAL_SITE,
+    is_absolute,
+    normalise,
+    site_root,
+    site_root_or_local,
+)
 
 MAX_URLS = 50_000
 MAX_BYTES = 52_428_800

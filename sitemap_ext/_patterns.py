@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sitemap_ext._urls import path_of
+from sitemap_ext._protocol.urls import path_of
 
 _HOME = "index.html"
 

@@ -14,9 +14,9 @@ from sitemap_ext._pages.entries import make_entries
 from sitemap_ext._pages.read import Candidate, read_pages
 from sitemap_ext._pages.select import intentions, select
 from sitemap_ext._pages.theme import theme_pages
+from sitemap_ext._protocol.times import format_time
+from sitemap_ext._protocol.urls import LOCAL_SITE, site_root_or_local, without_credentials
 from sitemap_ext._report import PageReport, Report, nothing_listed, render_report, summary
-from sitemap_ext._times import format_time
-from sitemap_ext._urls import LOCAL_SITE, site_root_or_local, without_credentials
 from sitemap_ext._writer import Build, write
 from sitemap_ext._writer.files import write_file
 from sitemap_ext._writer.theme import ThemeList

@@ -11,7 +11,7 @@ from sphinx.errors import ExtensionError
 from sphinx.util import logging
 
 from sitemap_ext import SitemapError, generate
-from sitemap_ext._urls import restyle
+from sitemap_ext._protocol.urls import restyle
 from sphinx_sitemap_ext import _config, _legacy
 from sphinx_sitemap_ext._pages import collect_pages, page_link
 

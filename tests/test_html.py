@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sitemap_ext._pages.address import claims
 from sitemap_ext._pages.content import read_content
 from sitemap_ext._pages.html import head_part, parse, read_head
-from sitemap_ext._urls import normalise
+from sitemap_ext._protocol.urls import normalise
 from tests.support.output import URL
 from tests.support.project import html
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sitemap_ext._languages import nearest_hreflang, news_language
+from sitemap_ext._protocol.languages import nearest_hreflang, news_language
 from tests.support.output import URL
 from tests.support.project import html
 

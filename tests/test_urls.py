@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from sitemap_ext._urls import PLAIN_PATH, link_to, normalise
+from sitemap_ext._protocol.urls import PLAIN_PATH, link_to, normalise
 from tests.support.output import URL
 
 TRICKY = st.lists(

@@ -9,8 +9,8 @@ import click
 from sitemap_ext._cli.common import needed_site_url, site_url_flag, timeout_flag
 from sitemap_ext._messages import count
 from sitemap_ext._options import parse_options
+from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._text import encodable
-from sitemap_ext._urls import link_to
 from sitemap_ext._writer.index import index_name
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from contextlib import ExitStack, suppress
 from typing import IO
 
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._urls import without_credentials
+from sitemap_ext._protocol.urls import without_credentials
 
 TIMEOUT_VARIABLE = "SITEMAP_EXT_GIT_TIMEOUT"
 

@@ -11,9 +11,9 @@ from sitemap_ext._deploy.walk import Fault, Visit, Walk
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._patterns import Patterns
 from sitemap_ext._progress import track
+from sitemap_ext._protocol.robots import ROBOTS
+from sitemap_ext._protocol.urls import folder_of, link_to, origin_of, resolve
 from sitemap_ext._record import fact
-from sitemap_ext._robots import ROBOTS
-from sitemap_ext._urls import folder_of, link_to, origin_of, resolve
 
 #: So many pages with one date suggest the build's clock.
 _MANY = 20

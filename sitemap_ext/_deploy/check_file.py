@@ -8,11 +8,11 @@ from typing import get_args
 from xml.etree.ElementTree import Element
 
 from sitemap_ext._deploy.reader import Document, Item
-from sitemap_ext._languages import hreflang
 from sitemap_ext._model import MAX_IMAGES, MAX_VIDEO_DESCRIPTION, MAX_VIDEO_TITLE, ChangeFreq
 from sitemap_ext._options import MAX_BYTES, MAX_URLS
-from sitemap_ext._times import instant, parse_time
-from sitemap_ext._urls import MAX_LENGTH, MIN_LENGTH, has_session, normalise
+from sitemap_ext._protocol.languages import hreflang
+from sitemap_ext._protocol.times import instant, parse_time
+from sitemap_ext._protocol.urls import MAX_LENGTH, MIN_LENGTH, has_session, normalise
 from sitemap_ext._writer.sorter import NEWS_MAX_URLS
 from sitemap_ext._writer.xml import SITEMAP_NAMESPACE
 

@@ -12,9 +12,9 @@ from sitemap_ext._pages.html import Head, is_html, read_page
 from sitemap_ext._pages.select import not_a_page
 from sitemap_ext._patterns import Patterns
 from sitemap_ext._progress import track
+from sitemap_ext._protocol.robots import Robots
+from sitemap_ext._protocol.urls import link_to, restyle
 from sitemap_ext._record import Kind, fact, read_record
-from sitemap_ext._robots import Robots
-from sitemap_ext._urls import link_to, restyle
 
 
 class Listing(NamedTuple):

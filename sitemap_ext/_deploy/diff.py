@@ -7,8 +7,8 @@ from sitemap_ext._deploy.sources import Live, Source
 from sitemap_ext._deploy.walk import Fault, Walk
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._progress import track
-from sitemap_ext._times import instant, parse_time
-from sitemap_ext._urls import normalise, without_credentials
+from sitemap_ext._protocol.times import instant, parse_time
+from sitemap_ext._protocol.urls import normalise, without_credentials
 
 _Dates = dict[str, str | None]
 

@@ -10,8 +10,8 @@ from sitemap_ext._deploy.sources import Folder, sitemap_folders
 from sitemap_ext._deploy.versions import VERSIONS, choose_versions, read_versions, version_folders
 from sitemap_ext._deploy.walk import Fault, Visit, Walk
 from sitemap_ext._messages import Message, SitemapError, count, listing, warning
-from sitemap_ext._times import format_time
-from sitemap_ext._urls import folder_of, link_to, path_of, resolve
+from sitemap_ext._protocol.times import format_time
+from sitemap_ext._protocol.urls import folder_of, link_to, path_of, resolve
 from sitemap_ext._writer.joined import JOINED, Leftover, write_joined
 from sitemap_ext._writer.split import Sitemap
 

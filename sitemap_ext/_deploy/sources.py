@@ -11,9 +11,8 @@ from urllib.parse import urlsplit
 from sitemap_ext._deploy.reader import Unreadable, parse_sitemap, read_limited
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._pages.address import files_behind
-from sitemap_ext._record import fact, read_record
-from sitemap_ext._robots import ROBOTS, Robots
-from sitemap_ext._urls import (
+from sitemap_ext._protocol.robots import ROBOTS, Robots
+from sitemap_ext._protocol.urls import (
     folder_of,
     is_absolute,
     link_to,
@@ -23,6 +22,7 @@ from sitemap_ext._urls import (
     resolve,
     without_credentials,
 )
+from sitemap_ext._record import fact, read_record
 
 INDEX = "sitemap-index.xml"
 #: Of these, the first that exists is read.

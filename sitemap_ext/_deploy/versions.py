@@ -6,7 +6,7 @@ import msgspec
 
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._pages.html import read_page
-from sitemap_ext._urls import path_of
+from sitemap_ext._protocol.urls import path_of
 
 VERSIONS = "versions.json"
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sitemap_ext._deploy.reader import Document, Item, Unreadable, parse_sitemap
 from sitemap_ext._deploy.sources import WELL_KNOWN, Source
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._urls import resolve
+from sitemap_ext._protocol.urls import resolve
 
 _DEEPEST = 4
 

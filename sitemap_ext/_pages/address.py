@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sitemap_ext._pages.html import Head
-from sitemap_ext._urls import page_key, resolve
+from sitemap_ext._protocol.urls import page_key, resolve
 
 
 class Claims(NamedTuple):

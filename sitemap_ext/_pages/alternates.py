@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from sitemap_ext._languages import X_DEFAULT, nearest_hreflang
 from sitemap_ext._messages import Message, notice
 from sitemap_ext._model import Alternate, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.html import is_html
 from sitemap_ext._pages.read import Candidate
-from sitemap_ext._urls import page_key, resolve
+from sitemap_ext._protocol.languages import X_DEFAULT, nearest_hreflang
+from sitemap_ext._protocol.urls import page_key, resolve
 
 _Links = dict[str, str]
 

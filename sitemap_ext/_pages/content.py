@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitemap_ext._model import Video
 from sitemap_ext._pages.html import attribute
-from sitemap_ext._urls import resolve
+from sitemap_ext._protocol.urls import resolve
 
 # The narrowest comes first: Material's and PyData's <main> also hold their sidebars.
 _MAIN = (

@@ -9,7 +9,7 @@ from typing import Any
 from sitemap_ext._model import Page
 from sitemap_ext._pages.front_matter import read_markdown_meta, read_rst_meta
 from sitemap_ext._pages.html import is_html
-from sitemap_ext._urls import link_to
+from sitemap_ext._protocol.urls import link_to
 
 _SOURCE_SUFFIXES = (".md", ".rst", ".markdown", ".mdown", ".mkd", ".ipynb", ".txt")
 _SPHINX_HELPER = re.compile(

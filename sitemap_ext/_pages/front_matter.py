@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sitemap_ext._convert import Invalid, convert_field, field_name, truth
 from sitemap_ext._model import PageSettings
-from sitemap_ext._times import parse_time
+from sitemap_ext._protocol.times import parse_time
 
 _YAML_BLOCK = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _RST_PREAMBLE = re.compile(r"(?:\s*\n|\.\. (?!\S+::).*\n(?:[ \t]+.*\n)*)*")

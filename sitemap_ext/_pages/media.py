@@ -8,8 +8,8 @@ from msgspec.structs import asdict, replace
 
 from sitemap_ext._model import MAX_IMAGES, MAX_VIDEO_DESCRIPTION, MAX_VIDEO_TITLE, Site, Video
 from sitemap_ext._pages.content import youtube_thumbnail
+from sitemap_ext._protocol.urls import path_of, resolve
 from sitemap_ext._text import xml_text
-from sitemap_ext._urls import path_of, resolve
 
 _ADDRESSES = ("thumbnail_loc", "content_loc", "player_loc")
 

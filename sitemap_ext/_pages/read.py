@@ -13,7 +13,7 @@ from sitemap_ext._pages.content import Content, read_content
 from sitemap_ext._pages.front_matter import FrontMatter, read_settings
 from sitemap_ext._pages.html import Head, is_html, read_page
 from sitemap_ext._patterns import Patterns
-from sitemap_ext._urls import link_to, normalise
+from sitemap_ext._protocol.urls import link_to, normalise
 
 
 class Candidate(Struct, frozen=True):

@@ -14,9 +14,8 @@ from sitemap_ext._pages.front_matter import FrontMatter
 from sitemap_ext._pages.html import Head, is_html
 from sitemap_ext._pages.read import Candidate
 from sitemap_ext._patterns import Patterns
-from sitemap_ext._record import fact
-from sitemap_ext._robots import Robots, reaches_crawlers, site_robots
-from sitemap_ext._urls import (
+from sitemap_ext._protocol.robots import Robots, reaches_crawlers, site_robots
+from sitemap_ext._protocol.urls import (
     MAX_LENGTH,
     MIN_LENGTH,
     is_absolute,
@@ -26,6 +25,7 @@ from sitemap_ext._urls import (
     restyle,
     without_credentials,
 )
+from sitemap_ext._record import fact
 
 #: Reasons that nobody can see in the built site.
 _UNSEEN_REASONS = ("excluded", "opted-out", "helper", "draft", "fallback", "duplicate", "length")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sitemap_ext._messages import Message, count, notice
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
+from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import fact
-from sitemap_ext._urls import link_to
 from sitemap_ext._writer.files import Staging, writing
 from sitemap_ext._writer.index import index_name
 from sitemap_ext._writer.publish import earlier_facts, publish

@@ -10,7 +10,6 @@ from typing import TypeVar
 from msgspec.structs import asdict
 
 from sitemap_ext._convert import convert, convert_field
-from sitemap_ext._languages import hreflang
 from sitemap_ext._model import (
     MAX_IMAGES,
     MAX_VIDEO_DESCRIPTION,
@@ -21,9 +20,10 @@ from sitemap_ext._model import (
     Video,
 )
 from sitemap_ext._options import Publication
+from sitemap_ext._protocol.languages import hreflang
+from sitemap_ext._protocol.times import format_time
+from sitemap_ext._protocol.urls import normalise
 from sitemap_ext._text import xml_text
-from sitemap_ext._times import format_time
-from sitemap_ext._urls import normalise
 from sitemap_ext._writer.xml import Element
 
 T = TypeVar("T")

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from sitemap_ext._messages import Message
+from sitemap_ext._protocol.robots import ROBOTS, read_robots
+from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import fact, read_record
-from sitemap_ext._robots import ROBOTS, read_robots
-from sitemap_ext._urls import link_to
 from sitemap_ext._writer.files import Staging
 from sitemap_ext._writer.index import render_index
 from sitemap_ext._writer.robots import plan_robots

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from sitemap_ext._messages import Message, notice, warning
+from sitemap_ext._protocol.robots import Robots, on_read_the_docs, reaches_crawlers
+from sitemap_ext._protocol.urls import origin_of
 from sitemap_ext._record import fact
-from sitemap_ext._robots import Robots, on_read_the_docs, reaches_crawlers
-from sitemap_ext._urls import origin_of
 
 _OUR_LINE = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|(?<=[\r\n]))(Sitemap: ([!-~]+)(?:\r\n|\r|\n))")
 

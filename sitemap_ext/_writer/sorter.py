@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from operator import attrgetter
 
-from sitemap_ext._languages import X_DEFAULT
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
-from sitemap_ext._times import build_clock, instant, parse_time
-from sitemap_ext._urls import path_of
+from sitemap_ext._protocol.languages import X_DEFAULT
+from sitemap_ext._protocol.times import build_clock, instant, parse_time
+from sitemap_ext._protocol.urls import path_of
 from sitemap_ext._writer import elements
 from sitemap_ext._writer.files import Staging
 from sitemap_ext._writer.split import Series

@@ -12,8 +12,14 @@ from typing import NamedTuple
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
-from sitemap_ext._times import format_time
-from sitemap_ext._urls import MAX_LENGTH, MIN_LENGTH, PLAIN_PATH, normalise, without_credentials
+from sitemap_ext._protocol.times import format_time
+from sitemap_ext._protocol.urls import (
+    MAX_LENGTH,
+    MIN_LENGTH,
+    PLAIN_PATH,
+    normalise,
+    without_credentials,
+)
 from sitemap_ext._writer import elements
 from sitemap_ext._writer.xml import Element
 

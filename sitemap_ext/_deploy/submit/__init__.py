@@ -6,7 +6,7 @@ from sitemap_ext._deploy.reader import Unreadable, parse_sitemap, read_limited
 from sitemap_ext._deploy.submit.engine import Outcome
 from sitemap_ext._deploy.walk import Fault
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._urls import normalise, without_credentials
+from sitemap_ext._protocol.urls import normalise, without_credentials
 
 
 def read_addresses(file: IO[bytes], name: str, site_url: str, outcome: Outcome) -> list[str]:

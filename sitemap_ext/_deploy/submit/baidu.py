@@ -5,7 +5,7 @@ from typing import ClassVar
 from urllib.parse import urlencode, urlsplit
 
 from sitemap_ext._deploy.submit.engine import Engine, Outcome, Refusal, json_of
-from sitemap_ext._urls import resolve
+from sitemap_ext._protocol.urls import resolve
 
 _BATCH = 2_000
 

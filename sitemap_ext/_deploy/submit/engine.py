@@ -12,7 +12,7 @@ from urllib.parse import quote_plus, urlsplit
 from sitemap_ext._deploy.http import NoAnswer, Reply, request
 from sitemap_ext._deploy.reader import Unreadable
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._urls import normalise
+from sitemap_ext._protocol.urls import normalise
 
 
 @dataclass

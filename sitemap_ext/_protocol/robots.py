@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._urls import origin_of, resolve
+from sitemap_ext._protocol.urls import origin_of, resolve
 
 ROBOTS = "robots.txt"
 
