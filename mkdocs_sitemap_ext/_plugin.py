@@ -18,8 +18,8 @@ from msgspec.structs import replace
 from mkdocs_sitemap_ext._collector import Collector
 from mkdocs_sitemap_ext._others import i18n
 from sitemap_ext import Options, Report, SitemapError, generate
+from sitemap_ext._api import find_site_url
 from sitemap_ext._options import parse_options
-from sitemap_ext._pipeline import find_site_url
 from sitemap_ext._protocol.urls import is_absolute, restyle
 
 log = logging.getLogger("mkdocs.plugins.sitemap-ext")

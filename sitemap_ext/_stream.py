@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sitemap_ext._convert import field_name
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Entry
 from sitemap_ext._options import parse_options
+from sitemap_ext._options.convert import field_name
+from sitemap_ext._options.rules import Rules
 from sitemap_ext._protocol.urls import LOCAL_SITE, resolve
 from sitemap_ext._report import Report, nothing_listed, summary
-from sitemap_ext._rules import Rules
 from sitemap_ext._writer import write
 
 WRITER_OPTIONS = (

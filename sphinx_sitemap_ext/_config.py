@@ -6,10 +6,10 @@ from msgspec.structs import asdict, replace
 from sphinx.application import Sphinx
 
 from sitemap_ext import Options, SitemapError
-from sitemap_ext._convert import closest
+from sitemap_ext._api import find_site_url
 from sitemap_ext._messages import Message
 from sitemap_ext._options import parse_options
-from sitemap_ext._pipeline import find_site_url
+from sitemap_ext._options.convert import closest
 from sphinx_sitemap_ext import _legacy
 
 _PREFIX = "sitemap_"

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from sphinx.application import Sphinx
 
 from sitemap_ext import Options, Page, SitemapError
-from sitemap_ext._convert import Invalid, convert
 from sitemap_ext._messages import Message, notice
+from sitemap_ext._options.convert import Invalid, convert
 from sitemap_ext._protocol.languages import nearest_hreflang
 from sitemap_ext._protocol.urls import LOCAL_SITE, link_to, path_of, resolve, site_root
 from sphinx_sitemap_ext._locales import site_locales, source_language

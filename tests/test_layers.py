@@ -5,7 +5,7 @@ import ast
 from tests.support.manual import ROOT
 
 STAGES = {"_pages", "_dates", "_writer"}
-ABOVE = {"_pipeline", "_stream", "_deploy", "_cli"}
+ABOVE = {"_api", "_stream", "_deploy", "_cli"}
 
 
 def imports(path):

@@ -12,8 +12,8 @@ from sitemap_ext._dates.locate import is_installed
 from sitemap_ext._dates.notices import history_notices, other_messages
 from sitemap_ext._messages import Message, SitemapError, warning
 from sitemap_ext._model import Dating, Page, PageSettings, Site
+from sitemap_ext._model.undated import Undated
 from sitemap_ext._options import Options
-from sitemap_ext._undated import Undated
 
 _REASONS = {reason.key: reason for reason in Undated}
 

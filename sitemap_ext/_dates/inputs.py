@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sitemap_ext._dates.locate import Location, Locator, is_installed, is_within
 from sitemap_ext._model import Page, Site
-from sitemap_ext._patterns import Patterns
+from sitemap_ext._options.patterns import Patterns
 
 
 class Input(NamedTuple):

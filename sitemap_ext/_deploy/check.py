@@ -9,7 +9,7 @@ from sitemap_ext._deploy.reader import Item
 from sitemap_ext._deploy.sources import UNKNOWN_SITE, Folder, Source, sitemap_folders
 from sitemap_ext._deploy.walk import Fault, Visit, Walk
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._patterns import Patterns
+from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.robots import ROBOTS
 from sitemap_ext._protocol.urls import folder_of, link_to, origin_of, resolve

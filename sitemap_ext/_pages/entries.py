@@ -6,11 +6,11 @@ from typing import NamedTuple
 from sitemap_ext._messages import Message, count, notice, warning
 from sitemap_ext._model import Dating, Entry, News, Site, Video
 from sitemap_ext._options import Options
+from sitemap_ext._options.rules import Rules
 from sitemap_ext._pages.alternates import find_alternates, language_of
 from sitemap_ext._pages.front_matter import publication_date, relevant
 from sitemap_ext._pages.media import Skipped, usable_images, usable_videos
 from sitemap_ext._pages.read import Candidate
-from sitemap_ext._rules import Rules
 from sitemap_ext._text import xml_text
 
 

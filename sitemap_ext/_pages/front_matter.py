@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
-from sitemap_ext._convert import Invalid, convert_field, field_name, truth
 from sitemap_ext._model import PageSettings
+from sitemap_ext._options.convert import Invalid, convert_field, field_name, truth
 from sitemap_ext._protocol.times import parse_time
 
 _YAML_BLOCK = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
+from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._pages.address import Claims, files_behind, same_page
 from sitemap_ext._pages.content import Content
 from sitemap_ext._pages.front_matter import FrontMatter
 from sitemap_ext._pages.html import Head, is_html
 from sitemap_ext._pages.read import Candidate
-from sitemap_ext._patterns import Patterns
 from sitemap_ext._protocol.robots import Robots, reaches_crawlers, site_robots
 from sitemap_ext._protocol.urls import (
     MAX_LENGTH,

@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from msgspec.structs import asdict
 
-from sitemap_ext._convert import convert, convert_field
 from sitemap_ext._model import (
     MAX_IMAGES,
     MAX_VIDEO_DESCRIPTION,
@@ -20,6 +19,7 @@ from sitemap_ext._model import (
     Video,
 )
 from sitemap_ext._options import Publication
+from sitemap_ext._options.convert import convert, convert_field
 from sitemap_ext._protocol.languages import hreflang
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._protocol.urls import normalise

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from sitemap_ext._convert import Invalid, convert, field_name
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import ChangeFreq, Priority
-from sitemap_ext._patterns import Patterns
+from sitemap_ext._options.convert import Invalid, convert, field_name
+from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._protocol.languages import hreflang, news_language
 from sitemap_ext._protocol.urls import (
     LOCAL_SITE,

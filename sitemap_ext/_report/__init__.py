@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from sitemap_ext._messages import Message, count, notice
-from sitemap_ext._reason import count_reasons
+from sitemap_ext._model.reason import count_reasons
+from sitemap_ext._model.undated import Undated
 from sitemap_ext._text import encodable
-from sitemap_ext._undated import Undated
 
 #: Why a page is left out: the words for one such page, and for several.
 REASONS = {

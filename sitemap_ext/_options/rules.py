@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sitemap_ext._options import Rule
-from sitemap_ext._patterns import Patterns
+from sitemap_ext._options.patterns import Patterns
 
 
 class Rules:

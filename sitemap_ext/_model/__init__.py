@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from sitemap_ext._model.undated import Undated
 from sitemap_ext._protocol.times import ACCEPTED, parse_time
-from sitemap_ext._undated import Undated
 
 MAX_IMAGES = 1000
 MAX_VIDEO_TITLE = 100

@@ -1,6 +1,6 @@
 """The reasons why a listed page has no date."""
 
-from sitemap_ext._reason import Reason
+from sitemap_ext._model.reason import Reason
 
 
 class Undated(Reason):

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 import click
 from msgspec import inspect as types
 
-from sitemap_ext._convert import bare, description, fields_of
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._options import Options, parse_options
+from sitemap_ext._options.convert import bare, description, fields_of
 
 _EXAMPLES = {
     "rules": "'{match: api/, priority: 0.3}'",
