@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.inputs import page_names, repository
 from benchmarks.measure import Rows
 from sitemap_ext import Options, Page
-from sitemap_ext._dates import Request, date_pages
+from sitemap_ext._dates.choose import Request, date_pages
 from sitemap_ext._model import PageSettings, Site
 
 PIPELINE = (

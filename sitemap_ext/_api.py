@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from sitemap_ext._dates import Request, date_pages
+from sitemap_ext._dates.choose import Request, date_pages
 from sitemap_ext._messages import Message, SitemapError, notice, warning
 from sitemap_ext._model import Dating, Entry, Page, Site
 from sitemap_ext._options import Options, parse_options

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from sitemap_ext import Options
-from sitemap_ext._dates.history import History
+from sitemap_ext._dates.git.history import History
 from tests.support.git import git, oracle
 
 PATHS = ["a.md", "docs/b.md", "docs/c d.md", "docs/:e*.md", "docs/x/y/z/é.md", "src/f.py"]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._dates.locate import Location, Locator, is_installed, is_within
+from sitemap_ext._dates.git.locate import Location, Locator, is_installed, is_within
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options.patterns import Patterns
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 
-from sitemap_ext._dates.history import History
+from sitemap_ext._dates.git.history import History
 from sitemap_ext._messages import Message, count, notice
 
 _UNSHALLOW = "git fetch --unshallow"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._dates.git import Git, GitError
+from sitemap_ext._dates.git.run import Git, GitError
 
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sitemap_ext._dates.git import GitError
+from sitemap_ext._dates.git.run import GitError
 
 
 class Commit(NamedTuple):

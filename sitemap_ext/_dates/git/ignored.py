@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sitemap_ext._dates.changes import Commit, blobs, commits, describe, diff_tree
-from sitemap_ext._dates.git import Git
+from sitemap_ext._dates.git.changes import Commit, blobs, commits, describe, diff_tree
+from sitemap_ext._dates.git.run import Git
 
 _State = tuple[bytes, bytes | None]
 

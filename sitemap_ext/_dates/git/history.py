@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from typing import Literal, NamedTuple
 
-from sitemap_ext._dates.changes import blobs, commits, describe, diff_tree
-from sitemap_ext._dates.git import Git, GitError, GitMissing
-from sitemap_ext._dates.ignored import IgnoredCommits
+from sitemap_ext._dates.git.changes import blobs, commits, describe, diff_tree
+from sitemap_ext._dates.git.ignored import IgnoredCommits
+from sitemap_ext._dates.git.run import Git, GitError, GitMissing
 from sitemap_ext._options import Options
 
 State = Literal["dated", "untracked", "modified", "future", "shallow", "failed"]

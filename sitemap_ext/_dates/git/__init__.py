@@ -1,0 +1,1 @@
+"""Read from git when each file last changed."""
