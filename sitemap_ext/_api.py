@@ -18,8 +18,8 @@ from sitemap_ext._protocol.times import format_time
 from sitemap_ext._protocol.urls import LOCAL_SITE, site_root_or_local, without_credentials
 from sitemap_ext._report import PageReport, Report, nothing_listed, render_report, summary
 from sitemap_ext._writer import Build, write
-from sitemap_ext._writer.files import write_file
-from sitemap_ext._writer.theme import ThemeList
+from sitemap_ext._writer.publish.staging import write_file
+from sitemap_ext._writer.render.theme import ThemeList
 
 _URL_VARIABLES = ("READTHEDOCS_CANONICAL_URL", "CI_PAGES_URL")
 

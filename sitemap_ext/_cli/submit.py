@@ -11,7 +11,7 @@ from sitemap_ext._messages import count
 from sitemap_ext._options import parse_options
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._text import encodable
-from sitemap_ext._writer.index import index_name
+from sitemap_ext._writer.render.index import index_name
 
 if TYPE_CHECKING:
     from sitemap_ext._deploy.submit.engine import Engine, Outcome

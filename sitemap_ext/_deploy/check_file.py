@@ -13,8 +13,8 @@ from sitemap_ext._options import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.languages import hreflang
 from sitemap_ext._protocol.times import instant, parse_time
 from sitemap_ext._protocol.urls import MAX_LENGTH, MIN_LENGTH, has_session, normalise
-from sitemap_ext._writer.sorter import NEWS_MAX_URLS
-from sitemap_ext._writer.xml import SITEMAP_NAMESPACE
+from sitemap_ext._writer.render.xml import SITEMAP_NAMESPACE
+from sitemap_ext._writer.spool.sorter import NEWS_MAX_URLS
 
 #: A code and a message.
 Problem = tuple[str, str]

@@ -13,7 +13,7 @@ from sitemap_ext._messages import Message, SitemapError, count, listing, warning
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._protocol.urls import folder_of, link_to, path_of, resolve
 from sitemap_ext._writer.joined import JOINED, Leftover, write_joined
-from sitemap_ext._writer.split import Sitemap
+from sitemap_ext._writer.spool.split import Sitemap
 
 
 class Joined(NamedTuple):

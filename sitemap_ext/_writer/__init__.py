@@ -10,12 +10,12 @@ from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import fact
-from sitemap_ext._writer.files import Staging, writing
-from sitemap_ext._writer.index import index_name
 from sitemap_ext._writer.publish import earlier_facts, publish
-from sitemap_ext._writer.sorter import BAIDU_MAX_LENGTH, Sorter
-from sitemap_ext._writer.split import Sitemap, group_label
-from sitemap_ext._writer.theme import HOST_SITEMAP, ThemeList, render_theme_list
+from sitemap_ext._writer.publish.staging import Staging, writing
+from sitemap_ext._writer.render.index import index_name
+from sitemap_ext._writer.render.theme import HOST_SITEMAP, ThemeList, render_theme_list
+from sitemap_ext._writer.spool.sorter import BAIDU_MAX_LENGTH, Sorter
+from sitemap_ext._writer.spool.split import Sitemap, group_label
 
 _NAMELESS_GROUP = {"section": "root", "language": "other", "year": "undated"}
 
@@ -76,7 +76,7 @@ def write(
             copies = [options.filename] if xml and main_is_free and not one_file else []
             copies += [f"{name}.gz" for name in copies if compressed(name)]
             if options.stylesheet is True and xml + text:
-                css = resources.files(__package__) / "sitemap.css"
+                css = resources.files(__package__) / "render" / "sitemap.css"
                 staging.add(f"{stem}.css", css.read_bytes())
             if options.indexnow_key:
                 staging.add(f"{options.indexnow_key}.txt", options.indexnow_key.encode())

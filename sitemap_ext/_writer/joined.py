@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element as Parsed
 from sitemap_ext._messages import Message
 from sitemap_ext._options import MAX_BYTES, MAX_URLS
 from sitemap_ext._record import fact, read_record
-from sitemap_ext._writer.files import Staging, writing
-from sitemap_ext._writer.index import index_name
 from sitemap_ext._writer.publish import publish
-from sitemap_ext._writer.split import Series, Sitemap
-from sitemap_ext._writer.theme import HOST_SITEMAP
-from sitemap_ext._writer.xml import NAMESPACES, Element, Envelope
+from sitemap_ext._writer.publish.staging import Staging, writing
+from sitemap_ext._writer.render.index import index_name
+from sitemap_ext._writer.render.theme import HOST_SITEMAP
+from sitemap_ext._writer.render.xml import NAMESPACES, Element, Envelope
+from sitemap_ext._writer.spool.split import Series, Sitemap
 
 JOINED = "sitemap-joined"
 

@@ -6,8 +6,8 @@ from sitemap_ext._messages import SitemapError
 from sitemap_ext._options import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import format_record
-from sitemap_ext._writer.split import Sitemap
-from sitemap_ext._writer.xml import Envelope
+from sitemap_ext._writer.render.xml import Envelope
+from sitemap_ext._writer.spool.split import Sitemap
 
 
 def index_name(filename: str) -> str:

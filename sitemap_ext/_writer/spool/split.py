@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._writer.files import Staging, writing
-from sitemap_ext._writer.validate import invalid
-from sitemap_ext._writer.xml import Children, Envelope
+from sitemap_ext._writer.publish.staging import Staging, writing
+from sitemap_ext._writer.render.xml import Children, Envelope
+from sitemap_ext._writer.spool.validate import invalid
 
 
 class Sitemap(NamedTuple):

@@ -24,7 +24,7 @@ from sitemap_ext._protocol.languages import hreflang
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._protocol.urls import normalise
 from sitemap_ext._text import xml_text
-from sitemap_ext._writer.xml import Element
+from sitemap_ext._writer.render.xml import Element
 
 T = TypeVar("T")
 

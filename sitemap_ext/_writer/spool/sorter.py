@@ -10,11 +10,11 @@ from sitemap_ext._options import Options
 from sitemap_ext._protocol.languages import X_DEFAULT
 from sitemap_ext._protocol.times import build_clock, instant, parse_time
 from sitemap_ext._protocol.urls import path_of
-from sitemap_ext._writer import elements
-from sitemap_ext._writer.files import Staging
-from sitemap_ext._writer.split import Series
-from sitemap_ext._writer.validate import Batch, Validator, invalid
-from sitemap_ext._writer.xml import BAIDU_NAMESPACES, Element, Envelope
+from sitemap_ext._writer.publish.staging import Staging
+from sitemap_ext._writer.render import elements
+from sitemap_ext._writer.render.xml import BAIDU_NAMESPACES, Element, Envelope
+from sitemap_ext._writer.spool.split import Series
+from sitemap_ext._writer.spool.validate import Batch, Validator, invalid
 
 BAIDU_MAX_BYTES = 10_485_759
 BAIDU_MAX_LENGTH = 256

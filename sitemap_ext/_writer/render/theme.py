@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sitemap_ext._model import Entry
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._record import THEME_COMMENT
-from sitemap_ext._writer.xml import Envelope
+from sitemap_ext._writer.render.xml import Envelope
 
 HOST_SITEMAP = "sitemap.xml"
 

@@ -8,10 +8,10 @@ from sitemap_ext._messages import Message
 from sitemap_ext._protocol.robots import ROBOTS, read_robots
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import fact, read_record
-from sitemap_ext._writer.files import Staging
-from sitemap_ext._writer.index import render_index
-from sitemap_ext._writer.robots import plan_robots
-from sitemap_ext._writer.split import Sitemap
+from sitemap_ext._writer.publish.robots import plan_robots
+from sitemap_ext._writer.publish.staging import Staging
+from sitemap_ext._writer.render.index import render_index
+from sitemap_ext._writer.spool.split import Sitemap
 
 
 def earlier_facts(directory: Path, index: str, *, whole_site: bool) -> frozenset[str]:

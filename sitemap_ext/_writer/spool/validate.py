@@ -20,8 +20,8 @@ from sitemap_ext._protocol.urls import (
     normalise,
     without_credentials,
 )
-from sitemap_ext._writer import elements
-from sitemap_ext._writer.xml import Element
+from sitemap_ext._writer.render import elements
+from sitemap_ext._writer.render.xml import Element
 
 _BATCH = 1000
 #: Repeats are looked for in runs of this many entries, so that memory has a bound.

@@ -1,0 +1,1 @@
+"""Turn entries into the bytes of sitemaps and indexes."""

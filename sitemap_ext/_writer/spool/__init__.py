@@ -1,0 +1,1 @@
+"""Validate entries and write them to temporary files."""
