@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitemap_ext._deploy.check_file import file_problems, item_problems
-from sitemap_ext._deploy.reader import MAX_READ, Unreadable, parse_sitemap
+from sitemap_ext._deploy.check.file import file_problems, item_problems
+from sitemap_ext._deploy.read.reader import MAX_READ, Unreadable, parse_sitemap
 from tests.support.output import NS, URL
 from tests.support.sitemaps import dated, urlset
 

@@ -25,9 +25,8 @@ def check(
     Example:
       sitemap-ext check site --format github
     """
-    from sitemap_ext._deploy import findings
-    from sitemap_ext._deploy.check import check
-    from sitemap_ext._deploy.sources import open_source
+    from sitemap_ext._deploy.check import check, findings
+    from sitemap_ext._deploy.read.sources import open_source
 
     options = parse_options({"site_url": site_url, "exclude": exclude})
     audit = check(open_source(target, options.site_url, timeout), options.exclude)

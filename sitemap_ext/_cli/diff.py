@@ -33,7 +33,7 @@ def diff(old: str, new: str, output: Path | None, form: str, timeout: float) -> 
       sitemap-ext diff https://example.com/ site --output changed.txt
     """
     from sitemap_ext._deploy.diff import compare
-    from sitemap_ext._deploy.sources import open_source
+    from sitemap_ext._deploy.read.sources import open_source
 
     result = compare(open_source(old, None, timeout), open_source(new, None, timeout))
     if output:

@@ -22,7 +22,7 @@ def index(root: Path, site_url: str | None, versions: str | None, robots: str | 
     Example:
       sitemap-ext index public --site-url https://example.com/ --versions 2.0,1.0
     """
-    from sitemap_ext._deploy.join import join
+    from sitemap_ext._deploy.assembled.join import join
 
     mode = parse_options({"robots": robots}).robots
     summary, messages = join(root, needed_site_url(site_url), versions, mode)

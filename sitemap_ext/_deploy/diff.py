@@ -3,8 +3,8 @@
 from datetime import date, datetime
 from typing import NamedTuple
 
-from sitemap_ext._deploy.sources import Live, Source
-from sitemap_ext._deploy.walk import Fault, Walk
+from sitemap_ext._deploy.read.sources import Live, Source
+from sitemap_ext._deploy.read.walk import Fault, Walk
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.times import instant, parse_time

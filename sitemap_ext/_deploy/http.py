@@ -8,7 +8,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import urllib3
 
-from sitemap_ext._deploy.reader import MAX_READ, too_big
+from sitemap_ext._deploy.read.reader import MAX_READ, too_big
 
 _RETRIES = 3
 _RETRIED = (429, 500, 502, 503, 504)

@@ -2,9 +2,9 @@
 
 from typing import IO
 
-from sitemap_ext._deploy.reader import Unreadable, parse_sitemap, read_limited
+from sitemap_ext._deploy.read.reader import Unreadable, parse_sitemap, read_limited
+from sitemap_ext._deploy.read.walk import Fault
 from sitemap_ext._deploy.submit.engine import Outcome
-from sitemap_ext._deploy.walk import Fault
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.urls import normalise, without_credentials
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from urllib.parse import quote_plus, urlsplit
 
 from sitemap_ext._deploy.http import NoAnswer, Reply, request
-from sitemap_ext._deploy.reader import Unreadable
+from sitemap_ext._deploy.read.reader import Unreadable
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.urls import normalise
 

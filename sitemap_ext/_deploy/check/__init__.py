@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from sitemap_ext._deploy.check_file import file_problems, item_problems
-from sitemap_ext._deploy.check_pages import Listing, PageCheck
-from sitemap_ext._deploy.findings import Audit, Finding, finding
-from sitemap_ext._deploy.reader import Item
-from sitemap_ext._deploy.sources import UNKNOWN_SITE, Folder, Source, sitemap_folders
-from sitemap_ext._deploy.walk import Fault, Visit, Walk
+from sitemap_ext._deploy.check.file import file_problems, item_problems
+from sitemap_ext._deploy.check.findings import Audit, Finding, finding
+from sitemap_ext._deploy.check.pages import Listing, PageCheck
+from sitemap_ext._deploy.read.reader import Item
+from sitemap_ext._deploy.read.sources import UNKNOWN_SITE, Folder, Source, sitemap_folders
+from sitemap_ext._deploy.read.walk import Fault, Visit, Walk
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._progress import track

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from sitemap_ext._deploy.reader import Unreadable, parse_sitemap, read_limited
+from sitemap_ext._deploy.read.reader import Unreadable, parse_sitemap, read_limited
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._pages.address import files_behind
 from sitemap_ext._protocol.robots import ROBOTS, Robots

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import get_args
 from xml.etree.ElementTree import Element
 
-from sitemap_ext._deploy.reader import Document, Item
+from sitemap_ext._deploy.read.reader import Document, Item
 from sitemap_ext._model import MAX_IMAGES, MAX_VIDEO_DESCRIPTION, MAX_VIDEO_TITLE, ChangeFreq
 from sitemap_ext._options import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.languages import hreflang

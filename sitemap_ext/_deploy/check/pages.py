@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from sitemap_ext._deploy.findings import Finding, finding
-from sitemap_ext._deploy.sources import Folder, index_names, sitemap_folders
-from sitemap_ext._deploy.versions import version_folders
+from sitemap_ext._deploy.assembled.versions import version_folders
+from sitemap_ext._deploy.check.findings import Finding, finding
+from sitemap_ext._deploy.read.sources import Folder, index_names, sitemap_folders
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._pages.address import claims, same_page
 from sitemap_ext._pages.folder import walk

@@ -5,10 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._deploy.reader import Item
-from sitemap_ext._deploy.sources import Folder, sitemap_folders
-from sitemap_ext._deploy.versions import VERSIONS, choose_versions, read_versions, version_folders
-from sitemap_ext._deploy.walk import Fault, Visit, Walk
+from sitemap_ext._deploy.assembled.versions import (
+    VERSIONS,
+    choose_versions,
+    read_versions,
+    version_folders,
+)
+from sitemap_ext._deploy.read.reader import Item
+from sitemap_ext._deploy.read.sources import Folder, sitemap_folders
+from sitemap_ext._deploy.read.walk import Fault, Visit, Walk
 from sitemap_ext._messages import Message, SitemapError, count, listing, warning
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._protocol.urls import folder_of, link_to, path_of, resolve

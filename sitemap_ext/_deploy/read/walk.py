@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sitemap_ext._deploy.reader import Document, Item, Unreadable, parse_sitemap
-from sitemap_ext._deploy.sources import WELL_KNOWN, Source
+from sitemap_ext._deploy.read.reader import Document, Item, Unreadable, parse_sitemap
+from sitemap_ext._deploy.read.sources import WELL_KNOWN, Source
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.urls import resolve
 

@@ -1,0 +1,1 @@
+"""The `index` command: a site that was assembled from several builds."""

@@ -1,0 +1,1 @@
+"""Find and parse sitemaps, in a directory or on a live site."""
