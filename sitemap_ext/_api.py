@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from sitemap_ext._dates.choose import Request, date_pages
+from sitemap_ext._files import write_file
 from sitemap_ext._messages import Message, SitemapError, notice, warning
 from sitemap_ext._model import Dating, Entry, Page, Site
 from sitemap_ext._options import Options, parse_options
@@ -18,7 +19,6 @@ from sitemap_ext._protocol.times import format_time
 from sitemap_ext._protocol.urls import LOCAL_SITE, site_root_or_local, without_credentials
 from sitemap_ext._report import PageReport, Report, nothing_listed, render_report, summary
 from sitemap_ext._writer import Build, write
-from sitemap_ext._writer.publish.staging import write_file
 from sitemap_ext._writer.render.theme import ThemeList
 
 _URL_VARIABLES = ("READTHEDOCS_CANONICAL_URL", "CI_PAGES_URL")

@@ -16,9 +16,9 @@ from msgspec.structs import replace
 from sphinx.application import Sphinx
 
 from sitemap_ext import Page
+from sitemap_ext._files import write_file
 from sitemap_ext._pages.folder import is_sphinx_helper
 from sitemap_ext._protocol.urls import link_to
-from sitemap_ext._writer.publish.staging import write_file
 from sphinx_sitemap_ext._locales import catalogues
 from sphinx_sitemap_ext._others import generated_sources, redirect_stubs
 

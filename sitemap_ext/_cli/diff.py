@@ -9,7 +9,7 @@ from sitemap_ext._cli.common import (
     format_flag,
     timeout_flag,
 )
-from sitemap_ext._writer.publish.staging import write_file
+from sitemap_ext._files import write_file
 
 
 @click.command()

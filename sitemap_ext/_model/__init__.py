@@ -8,20 +8,17 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from sitemap_ext._model.undated import Undated
+from sitemap_ext._protocol.limits import MAX_VIDEO_SECONDS, MAX_VIDEO_TAGS
 from sitemap_ext._protocol.times import ACCEPTED, parse_time
-
-MAX_IMAGES = 1000
-MAX_VIDEO_TITLE = 100
-MAX_VIDEO_DESCRIPTION = 2048
 
 ChangeFreq = Literal["always", "hourly", "daily", "weekly", "monthly", "yearly", "never"]
 Priority = Annotated[float, Meta(ge=0, le=1)]
 Time = Annotated[Any, Meta(extra={"parse": parse_time, "accepts": ACCEPTED})]
 
 
-def _at_most_32(tags: tuple[str, ...]) -> tuple[str, ...]:
-    if len(tags) > 32:
-        raise ValueError("has more than 32 tags")
+def _within_tag_limit(tags: tuple[str, ...]) -> tuple[str, ...]:
+    if len(tags) > MAX_VIDEO_TAGS:
+        raise ValueError(f"has more than {MAX_VIDEO_TAGS} tags")
     return tags
 
 
@@ -48,12 +45,12 @@ class Video(Struct, frozen=True, kw_only=True):
     description: str | None = None
     content_loc: str | None = None
     player_loc: str | None = None
-    duration: Annotated[int, Meta(ge=1, le=28_800)] | None = None
+    duration: Annotated[int, Meta(ge=1, le=MAX_VIDEO_SECONDS)] | None = None
     expiration_date: Time = None
     rating: Annotated[float, Meta(ge=0, le=5)] | None = None
     view_count: Annotated[int, Meta(ge=0)] | None = None
     publication_date: Time = None
-    tags: Annotated[tuple[str, ...], Meta(extra={"parse": _at_most_32})] = ()
+    tags: Annotated[tuple[str, ...], Meta(extra={"parse": _within_tag_limit})] = ()
     family_friendly: bool | None = None
     restriction: Annotated[str, _access("allow US CA", "[a-z]{2}")] | None = None
     requires_subscription: bool | None = None

@@ -11,6 +11,7 @@ from sitemap_ext._model import ChangeFreq, Priority
 from sitemap_ext._options.convert import Invalid, convert, field_name
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._protocol.languages import hreflang, news_language
+from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM, MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.urls import (
     LOCAL_SITE,
     is_absolute,
@@ -18,10 +19,6 @@ from sitemap_ext._protocol.urls import (
     site_root,
     site_root_or_local,
 )
-
-MAX_URLS = 50_000
-MAX_BYTES = 52_428_800
-INDEXNOW_KEY_FORM = r"^[A-Za-z0-9-]{8,128}$"
 
 
 def _checked(

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sitemap_ext._pages.html import Head
-from sitemap_ext._protocol.urls import page_key, resolve
+from sitemap_ext._protocol.urls import resolve
 
 
 class Claims(NamedTuple):
@@ -25,14 +25,3 @@ def claims(head: Head, url: str) -> Claims:
         )
     canonicals = tuple(filter(None, (resolve(base, each) for each in head.canonicals)))
     return Claims(base, redirect, canonicals)
-
-
-def same_page(one: str, other: str) -> bool:
-    return one == other or page_key(one) == page_key(other)
-
-
-def files_behind(path: str) -> tuple[str, ...]:
-    """The files that static hosts serve for a decoded path below the site's URL, best first."""
-    if not path or path.endswith("/"):
-        return f"{path}index.html", f"{path}index.htm"
-    return path, f"{path}.html", f"{path}/index.html"

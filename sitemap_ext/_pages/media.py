@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from sitemap_ext._model import MAX_IMAGES, MAX_VIDEO_DESCRIPTION, MAX_VIDEO_TITLE, Site, Video
+from sitemap_ext._model import Site, Video
 from sitemap_ext._pages.content import youtube_thumbnail
+from sitemap_ext._protocol.limits import MAX_IMAGES, MAX_VIDEO_TEXT
 from sitemap_ext._protocol.urls import path_of, resolve
 from sitemap_ext._text import xml_text
 
@@ -61,10 +62,11 @@ def _complete(video: Video, page: Video, url: str, declared: bool) -> Video | Sk
     video = replace(
         video,
         thumbnail_loc=video.thumbnail_loc or youtube_thumbnail(video.player_loc or ""),
-        title=_shortened(video.title, MAX_VIDEO_TITLE) or _shortened(page.title, MAX_VIDEO_TITLE),
-        description=_shortened(video.description, MAX_VIDEO_DESCRIPTION)
-        or _shortened(page.description, MAX_VIDEO_DESCRIPTION),
-        uploader=_shortened(video.uploader, 255),
+        title=_shortened(video.title, MAX_VIDEO_TEXT["title"])
+        or _shortened(page.title, MAX_VIDEO_TEXT["title"]),
+        description=_shortened(video.description, MAX_VIDEO_TEXT["description"])
+        or _shortened(page.description, MAX_VIDEO_TEXT["description"]),
+        uploader=_shortened(video.uploader, MAX_VIDEO_TEXT["uploader"]),
     )
     lacking = [
         name for name in ("thumbnail_loc", "title", "description") if not getattr(video, name)

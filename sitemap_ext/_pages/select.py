@@ -9,20 +9,21 @@ from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._pages.address import Claims, files_behind, same_page
+from sitemap_ext._pages.address import Claims
 from sitemap_ext._pages.content import Content
 from sitemap_ext._pages.front_matter import FrontMatter
 from sitemap_ext._pages.html import Head, is_html
 from sitemap_ext._pages.read import Candidate
+from sitemap_ext._protocol.limits import MAX_URL_LENGTH, MIN_URL_LENGTH
 from sitemap_ext._protocol.robots import Robots, reaches_crawlers, site_robots
 from sitemap_ext._protocol.urls import (
-    MAX_LENGTH,
-    MIN_LENGTH,
+    files_behind,
     is_absolute,
     page_key,
     path_of,
     resolve,
     restyle,
+    same_page,
     without_credentials,
 )
 from sitemap_ext._record import fact
@@ -118,7 +119,7 @@ def _reason(
         return "excluded", None
     if robots.blocks(url):
         return "disallowed", None
-    if not MIN_LENGTH <= len(url) <= MAX_LENGTH:
+    if not MIN_URL_LENGTH <= len(url) <= MAX_URL_LENGTH:
         return "length", f"{len(url):,} characters"
     return None, None
 

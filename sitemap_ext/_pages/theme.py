@@ -7,9 +7,9 @@ from typing import Any
 
 from sitemap_ext._model import Site
 from sitemap_ext._options import Options
-from sitemap_ext._pages.address import same_page
 from sitemap_ext._pages.html import parse
 from sitemap_ext._pages.read import Candidate
+from sitemap_ext._protocol.urls import same_page
 
 _PAGES_TRIED = 3
 

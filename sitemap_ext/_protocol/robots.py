@@ -5,14 +5,13 @@ import re
 from pathlib import Path
 
 from sitemap_ext._messages import SitemapError
+from sitemap_ext._protocol.limits import ROBOTS_MAX_BYTES
 from sitemap_ext._protocol.urls import origin_of, resolve
 
 ROBOTS = "robots.txt"
 
 # A crawler without a group of its own falls under `*`, so these stand for all that matter.
 _CRAWLERS = ("*", "Googlebot", "Bingbot", "Baiduspider", "YandexBot", "DuckDuckBot", "Applebot")
-#: Google reads no further.
-_READ_LIMIT = 500 * 1024
 _SITEMAP_LINE = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*([^#\n]*)", re.I | re.M)
 
 
@@ -33,7 +32,9 @@ class Robots:
         self.sitemaps = [
             url for line in _SITEMAP_LINE.findall(text) if (url := resolve("", line)) is not None
         ]
-        self.sitemaps_cut_off = bool(self.sitemaps) and not _SITEMAP_LINE.search(text[:_READ_LIMIT])
+        self.sitemaps_cut_off = bool(self.sitemaps) and not _SITEMAP_LINE.search(
+            text[:ROBOTS_MAX_BYTES]
+        )
         self._rules = None
         if re.search("disallow", text, re.I):
             from protego import Protego

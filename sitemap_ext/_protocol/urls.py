@@ -5,8 +5,6 @@ import re
 from functools import lru_cache
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-MAX_LENGTH = 2047
-MIN_LENGTH = 12
 #: The site URL of a build that is not published. It stands for an empty URL, or for only a path.
 LOCAL_SITE = "/"
 
@@ -164,3 +162,14 @@ def page_key(url: str) -> str:
     """Equal for addresses that differ only by `index.html`, `.html`, a final slash or encoding."""
     path, mark, query = url.partition("?")
     return _PAGE_ENDING.sub("", path_of(path)) + mark + query
+
+
+def same_page(one: str, other: str) -> bool:
+    return one == other or page_key(one) == page_key(other)
+
+
+def files_behind(path: str) -> tuple[str, ...]:
+    """The files that static hosts serve for a decoded path below the site's URL, best first."""
+    if not path or path.endswith("/"):
+        return f"{path}index.html", f"{path}index.htm"
+    return path, f"{path}.html", f"{path}/index.html"

@@ -5,16 +5,18 @@ from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
+from sitemap_ext._files import writing
 from sitemap_ext._messages import Message, count, notice
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
+from sitemap_ext._protocol.limits import BAIDU_MAX_URL_LENGTH
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import fact
 from sitemap_ext._writer.publish import earlier_facts, publish
-from sitemap_ext._writer.publish.staging import Staging, writing
+from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render.index import index_name
 from sitemap_ext._writer.render.theme import HOST_SITEMAP, ThemeList, render_theme_list
-from sitemap_ext._writer.spool.sorter import BAIDU_MAX_LENGTH, Sorter
+from sitemap_ext._writer.spool.sorter import Sorter
 from sitemap_ext._writer.spool.split import Sitemap, group_label
 
 _NAMELESS_GROUP = {"section": "root", "language": "other", "year": "undated"}
@@ -117,7 +119,7 @@ def _stage_groups(sorter: Sorter, stem: str, options: Options, *, numbered: bool
 
 def _baidu_notice(sitemaps: list[Sitemap], site_url: str, too_long: int) -> Message:
     text = (
-        f"{count(too_long, 'page')} left out for Baidu as too long (over {BAIDU_MAX_LENGTH} bytes "
+        f"{count(too_long, 'page')} left out for Baidu as too long (over {BAIDU_MAX_URL_LENGTH} bytes "
         "once encoded)."
     )
     addresses = [site_url + link_to(sitemap.name) for sitemap in sitemaps]

@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element as Parsed
 
+from sitemap_ext._files import writing
 from sitemap_ext._messages import Message
-from sitemap_ext._options import MAX_BYTES, MAX_URLS
+from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
+from sitemap_ext._protocol.namespaces import NAMESPACES
 from sitemap_ext._record import fact, read_record
 from sitemap_ext._writer.publish import publish
-from sitemap_ext._writer.publish.staging import Staging, writing
+from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render.index import index_name
 from sitemap_ext._writer.render.theme import HOST_SITEMAP
-from sitemap_ext._writer.render.xml import NAMESPACES, Element, Envelope
+from sitemap_ext._writer.render.xml import Element, Envelope
 from sitemap_ext._writer.spool.split import Series, Sitemap
 
 JOINED = "sitemap-joined"

@@ -8,13 +8,22 @@ from typing import get_args
 from xml.etree.ElementTree import Element
 
 from sitemap_ext._deploy.read.reader import Document, Item
-from sitemap_ext._model import MAX_IMAGES, MAX_VIDEO_DESCRIPTION, MAX_VIDEO_TITLE, ChangeFreq
-from sitemap_ext._options import MAX_BYTES, MAX_URLS
+from sitemap_ext._model import ChangeFreq
 from sitemap_ext._protocol.languages import hreflang
+from sitemap_ext._protocol.limits import (
+    MAX_BYTES,
+    MAX_IMAGES,
+    MAX_URL_LENGTH,
+    MAX_URLS,
+    MAX_VIDEO_SECONDS,
+    MAX_VIDEO_TAGS,
+    MIN_URL_LENGTH,
+    NEWS_MAX_URLS,
+)
+from sitemap_ext._protocol.namespaces import SITEMAP_NAMESPACE
 from sitemap_ext._protocol.times import instant, parse_time
-from sitemap_ext._protocol.urls import MAX_LENGTH, MIN_LENGTH, has_session, normalise
-from sitemap_ext._writer.render.xml import SITEMAP_NAMESPACE
-from sitemap_ext._writer.spool.sorter import NEWS_MAX_URLS
+from sitemap_ext._protocol.urls import has_session, normalise
+from sitemap_ext._protocol.video import video_problems
 
 #: A code and a message.
 Problem = tuple[str, str]
@@ -52,10 +61,10 @@ def address_problems(loc: str, what: str = "") -> Iterator[Problem]:
         yield "bad-address", f"{shown} holds a raw {unencoded[0]!r}"
     elif has_session(loc):
         yield "bad-address", f"{shown} holds a session identifier"
-    elif not MIN_LENGTH <= len(loc) <= MAX_LENGTH:
+    elif not MIN_URL_LENGTH <= len(loc) <= MAX_URL_LENGTH:
         yield (
             "bad-address",
-            f"{shown} has {len(loc):,} characters, not {MIN_LENGTH} to {MAX_LENGTH:,}",
+            f"{shown} has {len(loc):,} characters, not {MIN_URL_LENGTH} to {MAX_URL_LENGTH:,}",
         )
 
 
@@ -101,7 +110,7 @@ def _value_problems(item: Item) -> Iterator[Problem]:
     for image in images:
         yield from address_problems(_text(image, "loc"), "image ")
     for video in item.extensions("video", "video"):
-        yield from _video_problems(video)
+        yield from _video_problems(video, item.loc)
     for news in item.extensions("news", "news"):
         for name in ("publication/{*}name", "publication/{*}language", "title"):
             if not _text(news, name):
@@ -122,17 +131,15 @@ def _is_hreflang(tag: str) -> bool:
         return False
 
 
-def _video_problems(video: Element) -> Iterator[Problem]:
-    for name in ("thumbnail_loc", "title", "description"):
-        if not _text(video, name):
-            yield "bad-value", f"a video has no {name}"
-    if not (_text(video, "content_loc") or _text(video, "player_loc")):
-        yield "bad-value", "a video has neither content_loc nor player_loc"
-    for name, limit in (("title", MAX_VIDEO_TITLE), ("description", MAX_VIDEO_DESCRIPTION)):
-        if len(_text(video, name)) > limit:
-            yield "over-limit", f"a video's {name} is over {limit:,} characters"
-    duration = _text(video, "duration")
-    if duration and not (re.fullmatch(r"[0-9]{1,5}", duration) and 1 <= int(duration) <= 28_800):
-        yield "bad-value", f"a video's duration {duration!r} is not 1 to 28,800 seconds"
-    if len(video.findall("{*}tag")) > 32:
-        yield "over-limit", "a video has more than 32 tags"
+def _video_problems(video: Element, page_url: str) -> Iterator[Problem]:
+    texts = {child.tag.rpartition("}")[2]: (child.text or "").strip() for child in video}
+    for problem in video_problems(texts, page_url):
+        yield "over-limit" if problem.kind == "too-long" else "bad-value", str(problem)
+    duration = texts.get("duration", "")
+    if duration and not (
+        re.fullmatch(r"[0-9]{1,5}", duration) and 1 <= int(duration) <= MAX_VIDEO_SECONDS
+    ):
+        limit = f"1 to {MAX_VIDEO_SECONDS:,} seconds"
+        yield "bad-value", f"a video's duration {duration!r} is not {limit}"
+    if len(video.findall("{*}tag")) > MAX_VIDEO_TAGS:
+        yield "over-limit", f"a video has more than {MAX_VIDEO_TAGS} tags"

@@ -8,8 +8,8 @@ from typing import IO, Literal, NamedTuple
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from sitemap_ext._protocol.namespaces import NAMESPACES
 from sitemap_ext._record import THEME_COMMENT, parse_record
-from sitemap_ext._writer.render.xml import NAMESPACES
 
 #: Twice the protocol's limit, so that an oversized sitemap can still be read and called that.
 MAX_READ = 104_857_600

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 from sitemap_ext._deploy.read.reader import Unreadable, parse_sitemap, read_limited
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._pages.address import files_behind
 from sitemap_ext._protocol.robots import ROBOTS, Robots
 from sitemap_ext._protocol.urls import (
+    files_behind,
     folder_of,
     is_absolute,
     link_to,

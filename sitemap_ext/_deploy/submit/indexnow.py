@@ -6,8 +6,8 @@ from typing import ClassVar
 from urllib.parse import urlsplit
 
 from sitemap_ext._deploy.submit.engine import Engine, Outcome, Refusal, json_of
-from sitemap_ext._options import INDEXNOW_KEY_FORM
 from sitemap_ext._progress import track
+from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM
 
 _BATCH = 10_000
 

@@ -9,26 +9,18 @@ from typing import TypeVar
 
 from msgspec.structs import asdict
 
-from sitemap_ext._model import (
-    MAX_IMAGES,
-    MAX_VIDEO_DESCRIPTION,
-    MAX_VIDEO_TITLE,
-    Entry,
-    News,
-    PageSettings,
-    Video,
-)
+from sitemap_ext._model import Entry, News, PageSettings, Video
 from sitemap_ext._options import Publication
 from sitemap_ext._options.convert import convert, convert_field
 from sitemap_ext._protocol.languages import hreflang
+from sitemap_ext._protocol.limits import MAX_IMAGES, MAX_VIDEO_TEXT
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._protocol.urls import normalise
+from sitemap_ext._protocol.video import video_problems
 from sitemap_ext._text import xml_text
 from sitemap_ext._writer.render.xml import Element
 
 T = TypeVar("T")
-
-_TEXT_LIMITS = {"title": MAX_VIDEO_TITLE, "description": MAX_VIDEO_DESCRIPTION, "uploader": 255}
 
 
 def checked(name: str, parse: Callable[[T], str], value: T) -> str:
@@ -78,11 +70,7 @@ def _alternates(entry: Entry, loc: str) -> Iterator[Element]:
 
 
 def _video(video: Video, loc: str) -> Iterator[Element]:
-    for name in ("thumbnail_loc", "title", "description"):
-        if not xml_text(getattr(video, name) or ""):
-            raise ValueError(f"a video has no {name}")
-    if not (video.content_loc or video.player_loc):
-        raise ValueError("a video has neither content_loc nor player_loc")
+    texts = {}
     for name, value in asdict(video).items():
         attributes = {}
         if value is None:
@@ -92,22 +80,21 @@ def _video(video: Video, loc: str) -> Iterator[Element]:
             continue
         if name.endswith("_loc"):
             text = checked(f"video {name}", normalise, value)
-            if text == loc:
-                raise ValueError(f"a video's {name} is the page itself")
         elif name.endswith("_date"):
             text = format_time(value)
         elif name in ("restriction", "platform"):
             attributes["relationship"], *items = value.lower().split()
             text = " ".join(items).upper() if name == "restriction" else " ".join(items)
-        elif name in _TEXT_LIMITS:
+        elif name in MAX_VIDEO_TEXT:
             text = xml_text(value)
-            if len(text) > _TEXT_LIMITS[name]:
-                raise ValueError(f"a video's {name} is over {_TEXT_LIMITS[name]:,} characters")
         elif isinstance(value, bool):
             text = "yes" if value else "no"
         else:
             text = _decimal(value)
+        texts[name] = text
         yield Element(f"video:{name}", text, attributes)
+    if problem := next(video_problems(texts, loc), None):
+        raise ValueError(str(problem))
 
 
 def article(news: News, publication: Publication) -> Element:

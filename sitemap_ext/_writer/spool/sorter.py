@@ -2,26 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 from operator import attrgetter
 
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
 from sitemap_ext._protocol.languages import X_DEFAULT
+from sitemap_ext._protocol.limits import (
+    BAIDU_MAX_BYTES,
+    BAIDU_MAX_URL_LENGTH,
+    NEWS_MAX_AGE,
+    NEWS_MAX_URLS,
+)
+from sitemap_ext._protocol.namespaces import BAIDU_NAMESPACES
 from sitemap_ext._protocol.times import build_clock, instant, parse_time
 from sitemap_ext._protocol.urls import path_of
 from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render import elements
-from sitemap_ext._writer.render.xml import BAIDU_NAMESPACES, Element, Envelope
+from sitemap_ext._writer.render.xml import Element, Envelope
 from sitemap_ext._writer.spool.split import Series
 from sitemap_ext._writer.spool.validate import Batch, Validator, invalid
 
-BAIDU_MAX_BYTES = 10_485_759
-BAIDU_MAX_LENGTH = 256
-NEWS_MAX_URLS = 1000
-
 _BAIDU_MOBILE = {"responsive": "pc,mobile", "adaptive": "htmladapt", "mobile": "mobile"}
-_NEWS_AGE = timedelta(days=2)
 
 
 class Sorter:
@@ -86,7 +87,7 @@ class Sorter:
         rows = [
             (loc, lastmod, [child for child in children if not child.prefix] + mobile)
             for _, loc, lastmod, children in zip(*batch, strict=True)
-            if len(loc) <= BAIDU_MAX_LENGTH
+            if len(loc) <= BAIDU_MAX_URL_LENGTH
         ]
         self.too_long_for_baidu += len(batch.locs) - len(rows)
         if rows:
@@ -102,5 +103,5 @@ class Sorter:
         except (ValueError, AttributeError) as error:
             raise invalid(entry.loc, error) from None
         published = parse_time(entry.news.publication_date)
-        if self._now - _NEWS_AGE <= instant(published) <= self._now:
+        if self._now - NEWS_MAX_AGE <= instant(published) <= self._now:
             self.news.add([loc], [lastmod], [[article]])

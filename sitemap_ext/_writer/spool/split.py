@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._writer.publish.staging import Staging, writing
+from sitemap_ext._files import writing
+from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render.xml import Children, Envelope
 from sitemap_ext._writer.spool.validate import invalid
 

@@ -12,14 +12,9 @@ from typing import NamedTuple
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
+from sitemap_ext._protocol.limits import MAX_URL_LENGTH, MIN_URL_LENGTH
 from sitemap_ext._protocol.times import format_time
-from sitemap_ext._protocol.urls import (
-    MAX_LENGTH,
-    MIN_LENGTH,
-    PLAIN_PATH,
-    normalise,
-    without_credentials,
-)
+from sitemap_ext._protocol.urls import PLAIN_PATH, normalise, without_credentials
 from sitemap_ext._writer.render import elements
 from sitemap_ext._writer.render.xml import Element
 
@@ -83,10 +78,10 @@ class Validator:
         locs = [e.loc if is_normal(e.loc) else self._normalise(e.loc) for e in entries]
         lengths = set(map(len, locs))
         for length in min(lengths), max(lengths):
-            if not MIN_LENGTH <= length <= MAX_LENGTH:
+            if not MIN_URL_LENGTH <= length <= MAX_URL_LENGTH:
                 raise ValueError(
                     f"its address has {length:,} characters once encoded, and the protocol allows "
-                    f"{MIN_LENGTH} to {MAX_LENGTH:,}"
+                    f"{MIN_URL_LENGTH} to {MAX_URL_LENGTH:,}"
                 )
         children: list[Sequence[Element]] = [
             (*elements.hints(e), *elements.extensions(e, loc), *for_all)
