@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sitemap_ext._pages.address import claims
 from sitemap_ext._pages.content import read_content
+from sitemap_ext._pages.head_urls import claims
 from sitemap_ext._pages.html import head_part, parse, read_head
 from sitemap_ext._protocol.urls import normalise
 from tests.support.output import URL

@@ -9,9 +9,9 @@ from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._pages.address import Claims, claims
 from sitemap_ext._pages.content import Content, read_content
 from sitemap_ext._pages.front_matter import FrontMatter, read_settings
+from sitemap_ext._pages.head_urls import Claims, claims
 from sitemap_ext._pages.html import Head, is_html, read_page
 from sitemap_ext._protocol.urls import link_to, normalise
 

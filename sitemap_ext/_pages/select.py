@@ -9,9 +9,9 @@ from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._pages.address import Claims
 from sitemap_ext._pages.content import Content
 from sitemap_ext._pages.front_matter import FrontMatter
+from sitemap_ext._pages.head_urls import Claims
 from sitemap_ext._pages.html import Head, is_html
 from sitemap_ext._pages.read import Candidate
 from sitemap_ext._protocol.limits import MAX_URL_LENGTH, MIN_URL_LENGTH

@@ -7,8 +7,8 @@ from sitemap_ext._deploy.assembled.versions import version_folders
 from sitemap_ext._deploy.check.findings import Finding, finding
 from sitemap_ext._deploy.read.sources import Folder, index_names, sitemap_folders
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._pages.address import claims
 from sitemap_ext._pages.folder import walk
+from sitemap_ext._pages.head_urls import claims
 from sitemap_ext._pages.html import Head, is_html, read_page
 from sitemap_ext._pages.select import not_a_page
 from sitemap_ext._progress import track
