@@ -13,7 +13,7 @@ from sitemap_ext._model import Dating, Entry, Page, Site
 from sitemap_ext._options import Options, parse_options
 from sitemap_ext._pages.entries import make_entries
 from sitemap_ext._pages.read import Candidate, read_pages
-from sitemap_ext._pages.select import intentions, select
+from sitemap_ext._pages.select import record_entries, select
 from sitemap_ext._pages.theme import theme_pages
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._protocol.urls import LOCAL_SITE, site_root_or_local, without_credentials
@@ -62,7 +62,7 @@ def generate(
     build = Build(
         has_own_sitemap,
         ThemeList(theme_entries, theme_needs_them) if theme_entries else None,
-        intentions(rows),
+        record_entries(rows),
     )
     written = write(entries, site.directory, url, options, build)
 

@@ -1,40 +1,84 @@
-"""What a run remembers, kept as a comment at the top of the index that it wrote.
+"""What one run needs the next run, and `check`, to know. It is a comment at the top of the index.
 
-The index is the one file that every run writes, and it vanishes along with the others in a clean
-build. The comment holds digests, never names: the IndexNow key and unlisted pages stay unpublished,
-and an edited index cannot point a deletion at another folder.
+The index is the one file that every run writes, and a clean build removes it with the others. The
+comment holds digests and never names. So the IndexNow key and unlisted pages stay unpublished, and
+an edited index cannot make a run delete a file in another directory.
 """
 
 import hashlib
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-#: file: the run wrote it. robots: the run added this Sitemap line. omitted: this page was left out
-#: on purpose. extra: this address is listed though it has no file. build: the run covered the whole
-#: site. joined: `index` wrote this file.
-Kind = Literal["file", "robots", "omitted", "extra", "build", "joined"]
+Kind = Literal[
+    "file",  # The run wrote the file of this name.
+    "robots",  # The run added the Sitemap line for this URL.
+    "omitted",  # The page at this path was left out on purpose.
+    "extra",  # This path is listed although it has no file.
+    "build",  # The run covered a whole site. The name is empty.
+    "joined",  # The `index` command wrote this index. The name is empty.
+    "version",  # This directory, which ends in a slash, holds a version of the site.
+]
 
-#: Marks a `sitemap.xml` that is there for the theme and not for crawlers.
+#: Marks a `sitemap.xml` that is for the theme and not for crawlers. Deployed files hold this text,
+#: and the reader matches it exactly, so it must never be reworded.
 THEME_COMMENT = "sitemap-ext: every page, for the theme's navigation. Crawlers get the index."
 
 _COMMENT = re.compile(rb"<!-- sitemap-ext 1:([0-9a-f ]*)-->")
 
 
-def fact(kind: Kind, name: str = "") -> str:
+def digest(kind: Kind, name: str) -> str:
+    """Return the form in which the record stores one item."""
     return hashlib.sha256(os.fsencode(f"{kind}:{name}")).hexdigest()[:12]
 
 
-def format_record(facts: Iterable[str]) -> str:
-    return f"sitemap-ext 1: {' '.join(sorted(facts))}"
+@dataclass(frozen=True)
+class Record:
+    """A set of items, each a kind and a name. It can be asked about an item, but not listed."""
 
+    _digests: frozenset[str] = frozenset()
 
-def parse_record(index: bytes) -> frozenset[str]:
-    match = _COMMENT.search(index)
-    return frozenset(match[1].decode().split()) if match else frozenset()
+    @classmethod
+    def parse(cls, data: bytes) -> "Record":
+        """Find the record in the bytes of an index. It is empty if there is none."""
+        match = _COMMENT.search(data)
+        return cls(frozenset(match[1].decode().split())) if match else cls()
 
+    @classmethod
+    def read(cls, path: Path) -> "Record":
+        """Read the record of an index file. It is empty if there is no such file."""
+        return cls.parse(path.read_bytes()) if path.is_file() else cls()
 
-def read_record(path: Path) -> frozenset[str]:
-    return parse_record(path.read_bytes()) if path.is_file() else frozenset()
+    @classmethod
+    def from_words(cls, words: str) -> "Record":
+        return cls(frozenset(words.split()))
+
+    @property
+    def words(self) -> str:
+        """The digests in order, with spaces between them."""
+        return " ".join(sorted(self._digests))
+
+    @property
+    def comment(self) -> str:
+        """The text of the XML comment that stores the record."""
+        return f"sitemap-ext 1: {self.words}"
+
+    def has(self, kind: Kind, name: str = "") -> bool:
+        return digest(kind, name) in self._digests
+
+    def adding(self, kind: Kind, names: Iterable[str] = ("",)) -> "Record":
+        """Return a record that also has these items."""
+        return Record(self._digests | {digest(kind, name) for name in names})
+
+    def without(self, kind: Kind, names: Iterable[str] = ("",)) -> "Record":
+        """Return a record that lacks these items."""
+        return Record(self._digests - {digest(kind, name) for name in names})
+
+    def __or__(self, other: "Record") -> "Record":
+        return Record(self._digests | other._digests)
+
+    def __bool__(self) -> bool:
+        return bool(self._digests)

@@ -26,7 +26,7 @@ from sitemap_ext._protocol.urls import (
     same_page,
     without_credentials,
 )
-from sitemap_ext._record import fact
+from sitemap_ext._record import Record
 
 #: Reasons that nobody can see in the built site.
 _UNSEEN_REASONS = ("excluded", "opted-out", "helper", "draft", "fallback", "duplicate", "length")
@@ -69,17 +69,17 @@ def select(candidates: Iterable[Candidate], site: Site, options: Options) -> lis
     return rows
 
 
-def intentions(rows: Iterable[Candidate]) -> list[str]:
+def record_entries(rows: Iterable[Candidate]) -> Record:
     """Facts for the record, about the decisions that would look like faults in the built site."""
-    facts = []
+    omitted, extra = [], []
     for row in rows:
         if row.reason in _UNSEEN_REASONS and not not_a_page(
             row.page.path, row.head, rendered=False
         ):
-            facts.append(fact("omitted", row.page.path))
+            omitted.append(row.page.path)
         elif row.is_extra and not row.reason:
-            facts.append(fact("extra", row.page.path))
-    return facts
+            extra.append(row.page.path)
+    return Record().adding("omitted", omitted).adding("extra", extra)
 
 
 def _own_address(candidate: Candidate, site: Site) -> str:

@@ -11,8 +11,8 @@ from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
 from sitemap_ext._protocol.limits import BAIDU_MAX_URL_LENGTH
 from sitemap_ext._protocol.urls import link_to
-from sitemap_ext._record import fact
-from sitemap_ext._writer.publish import earlier_facts, publish
+from sitemap_ext._record import Record
+from sitemap_ext._writer.publish import earlier_record, publish
 from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render.index import index_name
 from sitemap_ext._writer.render.theme import HOST_SITEMAP, ThemeList, render_theme_list
@@ -28,7 +28,7 @@ class Build(NamedTuple):
     has_own_sitemap: bool = False
     theme: ThemeList | None = None
     #: What `check` would take for a fault if the index did not record it as meant.
-    facts: Collection[str] = ()
+    record: Record = Record()
 
 
 class Written(NamedTuple):
@@ -51,7 +51,7 @@ def write(
     stylesheet = (
         link_to(f"{stem}.css") if options.stylesheet is True else options.stylesheet or None
     )
-    has_own_sitemap, theme, facts = build or Build()
+    has_own_sitemap, theme, record = build or Build()
     with Staging(directory, stem) as staging:
         sorter = Sorter(staging, site_url, options, stylesheet)
         sorter.add_all(entries)
@@ -90,8 +90,8 @@ def write(
                 [Sitemap(name + packed, newest) for name, newest in (xml or text) + news],
                 index=index,
                 copies=copies,
-                previous=earlier_facts(directory, index, whole_site=build is not None),
-                facts=[fact("build"), *facts] if build else (),
+                previous=earlier_record(directory, index, whole_site=build is not None),
+                record=record.adding("build") if build else record,
                 remove=(HOST_SITEMAP, f"{HOST_SITEMAP}.gz") if has_own_sitemap else (),
                 robots=options.robots,
                 indent=options.indent,

@@ -9,7 +9,7 @@ from sitemap_ext._files import writing
 from sitemap_ext._messages import Message
 from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.namespaces import NAMESPACES
-from sitemap_ext._record import fact, read_record
+from sitemap_ext._record import Record
 from sitemap_ext._writer.publish import publish
 from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render.index import index_name
@@ -51,8 +51,8 @@ def write_joined(
                 : 1 + (root / f"{HOST_SITEMAP}.gz").exists()
             ]
         # The record of a build at the root stays, for its next run and for `check`.
-        previous = read_record(root / index)
-        earlier = {fact("file", path.name) for path in root.glob(f"{JOINED}*.xml")}
+        previous = Record.read(root / index)
+        earlier = [path.name for path in root.glob(f"{JOINED}*.xml")]
         messages = publish(
             staging,
             site_url,
@@ -60,7 +60,7 @@ def write_joined(
             index=index,
             copies=copies,
             previous=previous,
-            facts=(previous - earlier) | {fact("joined")},
+            record=previous.without("file", earlier).adding("joined"),
             robots=robots,
         )
     return [sitemap.name for sitemap in sitemaps], list(messages)

@@ -13,7 +13,7 @@ from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.robots import ROBOTS
 from sitemap_ext._protocol.urls import folder_of, link_to, origin_of, resolve
-from sitemap_ext._record import fact
+from sitemap_ext._record import Record
 
 #: So many pages with one date suggest the build's clock.
 _MANY = 20
@@ -80,7 +80,7 @@ class _Audit:
 
     def _file(self, visit: Visit) -> Iterator[Finding]:
         url, place, document = visit
-        self._from_a_build |= not document.record.isdisjoint((fact("build"), fact("joined")))
+        self._from_a_build |= document.record.has("build") or document.record.has("joined")
         robots, scope = self._source.robots, folder_of(url)
         yield from (finding(code, place, None, text) for code, text in file_problems(document))
         if robots and robots.blocks(url):

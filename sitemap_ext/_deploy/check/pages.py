@@ -14,7 +14,7 @@ from sitemap_ext._pages.select import not_a_page
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.robots import Robots
 from sitemap_ext._protocol.urls import link_to, restyle, same_page
-from sitemap_ext._record import Kind, fact, read_record
+from sitemap_ext._record import Kind, Record
 
 
 class Listing(NamedTuple):
@@ -29,15 +29,11 @@ class PageCheck:
         self._folder = folder
         self._exclude = exclude
         self._robots = folder.robots or Robots()
-        self._records = {
-            prefix: frozenset().union(
-                *(
-                    read_record(folder.directory / prefix / n)
-                    for n in index_names(folder.directory / prefix)
-                )
-            )
+        self._records = [
+            (prefix, Record.read(folder.directory / prefix / name))
             for prefix in ("", *sitemap_folders(folder.directory))
-        }
+            for name in index_names(folder.directory / prefix)
+        ]
 
     def run(self, listed: Mapping[str, Listing]) -> Iterator[Finding]:
         folder, by_path = self._folder, dict[str, str]()
@@ -101,6 +97,6 @@ class PageCheck:
     def _is_recorded(self, kind: Kind, path: str) -> bool:
         """Whether the build that made this part of the site noted the path as meant."""
         return any(
-            path.startswith(prefix) and fact(kind, path[len(prefix) :]) in record
-            for prefix, record in self._records.items()
+            path.startswith(prefix) and record.has(kind, path[len(prefix) :])
+            for prefix, record in self._records
         )

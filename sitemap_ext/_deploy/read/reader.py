@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from sitemap_ext._protocol.namespaces import NAMESPACES
-from sitemap_ext._record import THEME_COMMENT, parse_record
+from sitemap_ext._record import THEME_COMMENT, Record
 
 #: Twice the protocol's limit, so that an oversized sitemap can still be read and called that.
 MAX_READ = 104_857_600
@@ -52,7 +52,7 @@ class Document(NamedTuple):
     namespace: str = ""
     encoding: str = "utf-8"
     #: If sitemap-ext wrote this index, what it recorded there.
-    record: frozenset[str] = frozenset()
+    record: Record = Record()
     for_theme: bool = False
 
     @property
@@ -148,7 +148,7 @@ class _XmlReader:
     def _comment(self, text: str) -> None:
         if text.strip() == THEME_COMMENT:
             self._document = self._document._replace(for_theme=True)
-        elif not self._depth and (record := parse_record(f"<!--{text}-->".encode())):
+        elif not self._depth and (record := Record.parse(f"<!--{text}-->".encode())):
             self._document = self._document._replace(record=record)
 
     def _tag(self, name: str) -> str:

@@ -22,7 +22,7 @@ from sitemap_ext._protocol.urls import (
     resolve,
     without_credentials,
 )
-from sitemap_ext._record import fact, read_record
+from sitemap_ext._record import Record
 
 INDEX = "sitemap-index.xml"
 #: Of these, the first that exists is read.
@@ -190,7 +190,7 @@ def open_source(target: str, site_url: str | None, timeout: float) -> Source:
 def index_names(directory: Path) -> list[str]:
     """The usual index, and any that a build wrote under another `filename`."""
     others = sorted(path for path in directory.glob("*-index.xml") if path.name != INDEX)
-    return [INDEX, *(path.name for path in others if fact("build") in read_record(path))]
+    return [INDEX, *(path.name for path in others if Record.read(path).has("build"))]
 
 
 def has_sitemap(directory: Path) -> bool:

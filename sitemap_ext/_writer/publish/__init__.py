@@ -7,21 +7,21 @@ from pathlib import Path
 from sitemap_ext._messages import Message
 from sitemap_ext._protocol.robots import ROBOTS, read_robots
 from sitemap_ext._protocol.urls import link_to
-from sitemap_ext._record import fact, read_record
+from sitemap_ext._record import Record
 from sitemap_ext._writer.publish.robots import plan_robots
 from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render.index import render_index
 from sitemap_ext._writer.spool.split import Sitemap
 
 
-def earlier_facts(directory: Path, index: str, *, whole_site: bool) -> frozenset[str]:
+def earlier_record(directory: Path, index: str, *, whole_site: bool) -> Record:
     """The record in this index and, for a whole site, in one written under another filename."""
-    facts = read_record(directory / index)
+    record = Record.read(directory / index)
     if whole_site:
         for path in directory.glob("*-index.xml"):
-            if fact("build") in (other := read_record(path)):
-                facts |= other
-    return facts
+            if (other := Record.read(path)).has("build"):
+                record |= other
+    return record
 
 
 def publish(
@@ -31,8 +31,8 @@ def publish(
     *,
     index: str,
     copies: Sequence[str] = (),
-    previous: frozenset[str],
-    facts: Collection[str] = (),
+    previous: Record,
+    record: Record,
     remove: Collection[str] = (),
     robots: bool | str = "auto",
     indent: int = 0,
@@ -40,16 +40,16 @@ def publish(
 ) -> tuple[Message, ...]:
     """Publish what is staged, then an index of `sitemaps` with its `copies`, then robots.txt.
 
-    Of the files that `previous` records, those that `facts` does not record again are removed.
+    Of the files that `previous` records, those that `record` does not record again are removed.
     """
     directory = staging.directory
     previous |= staging.unfinished
     current = read_robots(directory)
     change = plan_robots(current, site_url + link_to(index) if sitemaps else None, robots, previous)
     written = [*staging.names, index, *copies] if sitemaps else staging.names
-    facts = {*facts, *change.facts, *(fact("file", name) for name in written)}
+    record = (record | change.record).adding("file", written)
     if sitemaps:
-        data = render_index(sitemaps, site_url, facts, indent, stylesheet)
+        data = render_index(sitemaps, site_url, record, indent, stylesheet)
         staging.add(index, data)
         for name in copies:
             if name.endswith(".gz"):
@@ -58,11 +58,14 @@ def publish(
                 staging.add(name, data)
     if change.data is not None and change.data != current:
         staging.add(ROBOTS, change.data)
-    dropped = previous - facts
-    stale = [n for n in os.listdir(directory) if n in remove or fact("file", n) in dropped]
+    stale = [
+        name
+        for name in os.listdir(directory)
+        if name in remove or (previous.has("file", name) and not record.has("file", name))
+    ]
     # An index goes before the files that it names. Its copy has the shortest name of those.
     stale.sort(key=lambda name: (not name.endswith("-index.xml"), len(name)))
     if change.data is None and current is not None:
         stale.insert(0, ROBOTS)
-    staging.publish(stale, facts | previous)
+    staging.publish(stale, record | previous)
     return change.messages

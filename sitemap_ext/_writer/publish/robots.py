@@ -1,13 +1,12 @@
 """The Sitemap line in robots.txt. Every other byte of the file stays."""
 
 import re
-from collections.abc import Collection
 from typing import NamedTuple
 
 from sitemap_ext._messages import Message, notice, warning
 from sitemap_ext._protocol.robots import Robots, on_read_the_docs, reaches_crawlers
 from sitemap_ext._protocol.urls import origin_of
-from sitemap_ext._record import fact
+from sitemap_ext._record import Record
 
 _OUR_LINE = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|(?<=[\r\n]))(Sitemap: ([!-~]+)(?:\r\n|\r|\n))")
 
@@ -15,12 +14,12 @@ _OUR_LINE = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|(?<=[\r\n]))(Sitemap: ([!-~]+)(
 class RobotsChange(NamedTuple):
     #: What the file should hold; None if there should be none.
     data: bytes | None
-    facts: frozenset[str] = frozenset()
+    record: Record = Record()
     messages: tuple[Message, ...] = ()
 
 
 def plan_robots(
-    current: bytes | None, index_url: str | None, mode: bool | str, previous: Collection[str]
+    current: bytes | None, index_url: str | None, mode: bool | str, previous: Record
 ) -> RobotsChange:
     """Name `index_url`, and take back a line that an earlier run added for another address."""
     wanted = index_url if mode else None
@@ -35,26 +34,26 @@ def plan_robots(
             "Sitemap line was not added. Save it as UTF-8."
         )
         return RobotsChange(data, messages=(warning("robots-encoding", text),))
-    facts = frozenset({fact("robots", wanted)})
-    if wanted in robots.sitemaps:
-        facts = facts.intersection(previous)
-    else:
+    # A line that the user wrote is not ours to remove later.
+    is_ours = wanted not in robots.sitemaps or previous.has("robots", wanted)
+    record = Record().adding("robots", [wanted]) if is_ours else Record()
+    if wanted not in robots.sitemaps:
         data = _append(data or b"", f"Sitemap: {wanted}".encode())
     if reaches_crawlers(wanted.rpartition("/")[0] + "/"):
-        return RobotsChange(data, facts)
+        return RobotsChange(data, record)
     text = (
         f"Crawlers read only {origin_of(wanted)}robots.txt, not the one in this site's folder. "
         "Put this line there (robots: false then ends this notice):"
     )
-    return RobotsChange(data, facts, (notice("robots-subpath", text, [f"Sitemap: {wanted}"]),))
+    return RobotsChange(data, record, (notice("robots-subpath", text, [f"Sitemap: {wanted}"]),))
 
 
-def _withdraw(data: bytes | None, wanted: str | None, previous: Collection[str]) -> bytes | None:
+def _withdraw(data: bytes | None, wanted: str | None, previous: Record) -> bytes | None:
     if not data:
         return data
     for match in reversed(list(_OUR_LINE.finditer(data))):
         url = match[2].decode()
-        if url != wanted and fact("robots", url) in previous:
+        if url != wanted and previous.has("robots", url):
             data = data[: match.start(1)] + data[match.end(1) :]
     return data or None
 

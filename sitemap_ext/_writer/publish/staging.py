@@ -13,7 +13,7 @@ from pathlib import Path
 
 from sitemap_ext._files import writing
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._record import fact
+from sitemap_ext._record import Record
 
 _JOURNAL = ".journal"
 
@@ -39,7 +39,7 @@ class Staging:
         self._journal = self._folder / _JOURNAL
         self._spools = 0
         #: What a run that was killed while publishing may have left in the output folder.
-        self.unfinished: frozenset[str] = frozenset()
+        self.unfinished = Record()
 
     def __enter__(self) -> "Staging":
         with writing(self.directory):
@@ -47,7 +47,7 @@ class Staging:
                 self._folder.unlink()
             self._folder.mkdir(parents=True, exist_ok=True)
             if self._journal.exists():
-                self.unfinished = frozenset(self._journal.read_text("latin-1").split())
+                self.unfinished = Record.from_words(self._journal.read_text("latin-1"))
             self._clear()
         return self
 
@@ -88,7 +88,7 @@ class Staging:
         with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
             list(pool.map(_gzip, sources, targets))
 
-    def publish(self, stale: Iterable[str], facts: Iterable[str]) -> None:
+    def publish(self, stale: Iterable[str], record: Record) -> None:
         """Move the new files in, then remove the stale ones.
 
         The journal outlives a kill, and tells the next run what either run may have written.
@@ -98,7 +98,7 @@ class Staging:
                 raise IsADirectoryError(0, f"{name} is a folder")
         stale = [name for name in stale if name.casefold() not in self._folded]
         pending = self.spool()
-        pending.write_text(" ".join({*facts, *(fact("file", name) for name in stale)}))
+        pending.write_text(record.adding("file", stale).words)
         pending.replace(self._journal)
         for name in self.names:
             os.replace(self._folder / name, self.directory / name)

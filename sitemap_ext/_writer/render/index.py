@@ -1,11 +1,11 @@
 """The sitemap index."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.urls import link_to
-from sitemap_ext._record import format_record
+from sitemap_ext._record import Record
 from sitemap_ext._writer.render.xml import Envelope
 from sitemap_ext._writer.spool.split import Sitemap
 
@@ -17,11 +17,11 @@ def index_name(filename: str) -> str:
 def render_index(
     sitemaps: Sequence[Sitemap],
     site_url: str,
-    facts: Collection[str],
+    record: Record,
     indent: int = 0,
     stylesheet: str | None = None,
 ) -> bytes:
-    envelope = Envelope("sitemapindex", stylesheet, format_record(facts), indent=indent)
+    envelope = Envelope("sitemapindex", stylesheet, record.comment, indent=indent)
     locs = [site_url + link_to(sitemap.name) for sitemap in sitemaps]
     data = envelope.whole(locs, [sitemap.newest for sitemap in sitemaps])
     if len(sitemaps) > MAX_URLS or len(data) > MAX_BYTES:
