@@ -1,10 +1,7 @@
 """MkDocs' files to the core's Pages, over one build of every language."""
 
-import logging
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
@@ -24,20 +21,7 @@ from mkdocs_sitemap_ext._others import (
     snippets,
 )
 from sitemap_ext import Page
-from sitemap_ext._pages.front_matter import read_markdown_meta, relevant
-
-T = TypeVar("T")
-
-log = logging.getLogger("mkdocs.plugins.sitemap-ext")
-
-
-def _attempt(question: Callable[..., T], *arguments: object) -> T | None:
-    """Ask about another plugin's internals. If they changed, only that answer is lost."""
-    try:
-        return question(*arguments)
-    except Exception as error:
-        log.debug("sitemap-ext: %s gave no answer: %r", question.__module__, error)
-        return None
+from sitemap_ext.host import Build, front_matter
 
 
 def _own_template(page: MkDocsPage, config: MkDocsConfig) -> str | None:
@@ -55,7 +39,8 @@ def _is_template(file: File, config: MkDocsConfig) -> bool:
 
 
 class Collector:
-    def __init__(self, config: MkDocsConfig) -> None:
+    def __init__(self, config: MkDocsConfig, build: Build) -> None:
+        self._attempt = build.attempt
         #: Taken before monorepo swaps it for a temporary copy.
         self.docs = Path(config.docs_dir)
         self._config = config
@@ -75,20 +60,24 @@ class Collector:
 
     def start_page(self) -> None:
         self._snippets.files.clear()
-        self._included_before = len(_attempt(include_markdown.included, self._config) or ())
+        self._included_before = len(
+            self._attempt("include-markdown", include_markdown.included, self._config) or ()
+        )
 
     def finish_page(self, page: MkDocsPage, html: str) -> None:
         config = self._config
         dependencies = {
             *self._snippets.files,
-            *(_attempt(include_markdown.included, config) or ())[self._included_before :],
-            *(_attempt(mkdocstrings.modules, config, html) or ()),
+            *(self._attempt("include-markdown", include_markdown.included, config) or ())[
+                self._included_before :
+            ],
+            *(self._attempt("mkdocstrings", mkdocstrings.modules, config, html) or ()),
         }
         if template := _own_template(page, config):
             dependencies.add(template)
         # MkDocs takes front matter with an impossible date for text.
-        meta = relevant(page.meta or read_markdown_meta(page.markdown or ""))
-        origin = _attempt(gen_files.source, config, page.file, self.docs)
+        meta = front_matter(page.meta, page.markdown or "")
+        origin = self._attempt("gen-files", gen_files.source, config, page.file, self.docs)
         self._memory.learn(page.file.dest_uri, Reading(meta, sorted(dependencies), origin))
 
     def add(self, files: Files, config: MkDocsConfig) -> None:
@@ -99,14 +88,18 @@ class Collector:
         for name in config.theme.static_templates:
             page = Page(name, rendered=False, omit="helper" if name == "search.html" else None)
             self._pages.setdefault(name, page)
-        for file in _attempt(redirects.stubs, config) or ():
+        for file in self._attempt("redirects", redirects.stubs, config) or ():
             page = Page(file.dest_uri, file.url, rendered=False, omit="helper")
             self._pages.setdefault(file.dest_uri, page)
 
     def _page(self, file: File, config: MkDocsConfig) -> Page:
         reading = self._memory.known.get(file.dest_uri) or Reading()
-        source = reading.source or _attempt(monorepo.source, config, file) or file.abs_src_path
-        dependencies = (*reading.dependencies, *(_attempt(blog.posts, file) or ()))
+        source = (
+            reading.source
+            or self._attempt("monorepo", monorepo.source, config, file)
+            or file.abs_src_path
+        )
+        dependencies = (*reading.dependencies, *(self._attempt("blog", blog.posts, file) or ()))
         page = Page(
             file.dest_uri,
             file.url,
@@ -117,11 +110,13 @@ class Collector:
             rendered=file.is_documentation_page(),
             generated=file.generated_by is not None and not reading.source,
         )
-        if file.inclusion is InclusionLevel.DRAFT or _attempt(blog.is_draft, file):
+        if file.inclusion is InclusionLevel.DRAFT or self._attempt("blog", blog.is_draft, file):
             return replace(page, omit="draft")
-        if _is_template(file, config) or _attempt(literate_nav.is_summary, config, file):
+        if _is_template(file, config) or self._attempt(
+            "literate-nav", literate_nav.is_summary, config, file
+        ):
             return replace(page, omit="helper")
-        return _attempt(i18n.localised, page, file) or page
+        return self._attempt("i18n", i18n.localised, page, file) or page
 
     def finish(self) -> list[Page]:
         self._memory.save()

@@ -13,7 +13,7 @@ import msgspec
 from platformdirs import user_cache_path
 
 from sitemap_ext import SitemapError
-from sitemap_ext._files import write_file
+from sitemap_ext.host import write_file
 
 
 class Reading(msgspec.Struct, frozen=True):

@@ -17,10 +17,8 @@ from msgspec.structs import replace
 
 from mkdocs_sitemap_ext._collector import Collector
 from mkdocs_sitemap_ext._others import i18n
-from sitemap_ext import Options, Report, SitemapError, generate
-from sitemap_ext._api import find_site_url
-from sitemap_ext._options import parse_options
-from sitemap_ext._protocol.urls import is_absolute, restyle
+from sitemap_ext import Options, Report, SitemapError
+from sitemap_ext.host import Build, find_site_url, parse_options
 
 log = logging.getLogger("mkdocs.plugins.sitemap-ext")
 
@@ -38,6 +36,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
         self._options = Options()
         self._serving = False
         self._shown: set[str] = set()
+        self._build: Build
         self._collector: Collector
 
     def load_config(
@@ -53,10 +52,19 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
     # Early, so that mkdocstrings' copy of the Markdown extensions includes ours.
     @event_priority(100)
     def on_config(self, config: MkDocsConfig) -> None:
+        if i18n.is_building_a_translation(config):
+            return
+        root = Path(config.config_file_path or "mkdocs.yml").parent
         with _as_plugin_error():
             self._options = parse_options(self.config)
-        if not i18n.is_building_a_translation(config):
-            self._collector = Collector(config)
+            self._build = Build(
+                config.site_dir,
+                self._options,
+                root=root,
+                docs=config.docs_dir,
+                preview=self._serving,
+            )
+        self._collector = Collector(config, self._build)
 
     # After static-i18n (-100) has moved the blog's files to their final places.
     @event_priority(-200)
@@ -76,7 +84,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
 
     def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> None:
         if page.canonical_url:
-            page.canonical_url = restyle(page.canonical_url, self._options.url_style)
+            page.canonical_url = self._build.canonical_url(page.canonical_url)
 
     @event_priority(-200)
     def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
@@ -88,26 +96,16 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
         if i18n.is_building_a_translation(config):
             return
         with _as_plugin_error():
-            report = generate(
+            # `serve` sets site_url to localhost, which must win over the plugin's own option.
+            own_url = None if self._serving else self._options.site_url
+            site_url = find_site_url({"site_url": own_url or config.site_url})
+            report = self._build.finish(
                 self._collector.finish(),
-                config.site_dir,
-                self._final_options(config),
-                root=Path(config.config_file_path or "mkdocs.yml").parent,
-                docs=self._collector.docs,
+                replace(self._options, site_url=site_url),
                 has_own_sitemap=True,
                 url_setting="site_url in mkdocs.yml",
             )
         self._log(report)
-
-    def _final_options(self, config: MkDocsConfig) -> Options:
-        options = self._options
-        if self._serving:
-            # The preview lives on localhost, where the published addresses would be out of scope.
-            relative = tuple(url for url in options.extra_urls if not is_absolute(url))
-            options = replace(options, site_url=None, extra_urls=relative, require_lastmod=False)
-        return replace(
-            options, site_url=find_site_url({"site_url": options.site_url or config.site_url})
-        )
 
     def _log(self, report: Report) -> None:
         for message in report.messages:

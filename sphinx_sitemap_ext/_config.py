@@ -1,15 +1,13 @@
 """conf.py to Options."""
 
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
 from sphinx.application import Sphinx
 
-from sitemap_ext import Options, SitemapError
-from sitemap_ext._api import find_site_url
-from sitemap_ext._messages import Message
-from sitemap_ext._options import parse_options
-from sitemap_ext._options.convert import closest
+from sitemap_ext import Message, Options, SitemapError
+from sitemap_ext.host import find_site_url, parse_options
 from sphinx_sitemap_ext import _legacy
 
 _PREFIX = "sitemap_"
@@ -50,8 +48,8 @@ def _refuse_misspellings(app: Sphinx) -> None:
     known = [*_DEFAULTS, *(name.removeprefix(_PREFIX) for name in _legacy.default_settings())]
     for name in (*getattr(app.config, "_raw_config", ()), *app.config.overrides):
         if name.lower().startswith(_PREFIX) and name not in app.config and "." not in name:
-            if guess := closest(name.lower().removeprefix(_PREFIX), known, 0.8):
-                text = f"{name} is not a known name; did you mean {_PREFIX}{guess}?"
+            if guess := get_close_matches(name.lower().removeprefix(_PREFIX), known, 1, 0.8):
+                text = f"{name} is not a known name; did you mean {_PREFIX}{guess[0]}?"
                 raise SitemapError(text, "bad-option")
 
 

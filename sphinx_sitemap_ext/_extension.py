@@ -10,8 +10,8 @@ from sphinx.application import Sphinx
 from sphinx.errors import ExtensionError
 from sphinx.util import logging
 
-from sitemap_ext import SitemapError, generate
-from sitemap_ext._protocol.urls import restyle
+from sitemap_ext import SitemapError
+from sitemap_ext.host import Build
 from sphinx_sitemap_ext import _config, _legacy
 from sphinx_sitemap_ext._pages import collect_pages, page_link
 
@@ -39,14 +39,16 @@ def _as_sphinx_error() -> Iterator[None]:
 
 class _Extension:
     def __init__(self) -> None:
-        self._url_style = "host"
+        self._build: Build
         self._generated: set[str] = set()
 
     def builder_inited(self, app: Sphinx) -> None:
         """Fail on a bad option before the build, not after it."""
         if app.builder.name in _BUILDERS:
             with _as_sphinx_error():
-                self._url_style = _config.read_settings(app).options.url_style
+                options = _config.read_settings(app).options
+                root = app.confdir or app.srcdir
+                self._build = Build(app.outdir, options, root=root, docs=app.srcdir)
 
     def html_page_context(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object
@@ -59,24 +61,22 @@ class _Extension:
             # Sphinx leaves dirhtml's canonical unencoded, and up to 8.0 names a file that is not
             # there.
             base = app.config.html_baseurl.rstrip("/") + "/"
-            context["pageurl"] = restyle(base + page_link(app, name), self._url_style)
+            context["pageurl"] = self._build.canonical_url(base + page_link(app, name))
 
     def build_finished(self, app: Sphinx, exception: BaseException | None) -> None:
         if exception is not None or app.builder.name not in _BUILDERS:
             return
         with _as_sphinx_error():
             settings = _config.read_settings(app)
-            pages = collect_pages(app, self._generated)
+            pages = collect_pages(app, self._build, self._generated)
             self._generated = set()
-            report = generate(
+            report = self._build.finish(
                 (_legacy.adapt(page, settings.legacy) for page in pages),
-                app.outdir,
                 settings.options,
-                root=app.confdir or app.srcdir,
-                docs=app.srcdir,
                 url_setting="html_baseurl in conf.py",
+                messages=settings.messages,
             )
-        for message in (*settings.messages, *report.messages):
+        for message in report.messages:
             if message.level == "warning":
                 log.warning("%s", str(message), type="sitemap", subtype=message.code)
             else:

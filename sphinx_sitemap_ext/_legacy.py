@@ -1,21 +1,22 @@
 """sphinx-sitemap's settings, with the meaning that they have there."""
 
+import os
 from fnmatch import fnmatch
 from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
-from msgspec import Struct
 from msgspec.structs import replace
 from sphinx.application import Sphinx
 
-from sitemap_ext import Options, Page, SitemapError
-from sitemap_ext._messages import Message, notice
-from sitemap_ext._options.convert import Invalid, convert
-from sitemap_ext._protocol.languages import nearest_hreflang
-from sitemap_ext._protocol.urls import LOCAL_SITE, link_to, path_of, resolve, site_root
+from sitemap_ext import Message, Options, Page, SitemapError
+from sitemap_ext.host import find_site_url, nearest_hreflang
 from sphinx_sitemap_ext._locales import site_locales, source_language
 
+_ON = ("none", "", "true", "yes", "on", "1")
+_OFF = ("false", "no", "off", "0")
 
-class _Settings(Struct):
+
+class _Settings(NamedTuple):
     site_url: str | None = None
     sitemap_url_scheme: str | None = None
     sitemap_locales: tuple[str | None, ...] = ()
@@ -36,7 +37,36 @@ class Legacy(NamedTuple):
 
 def default_settings() -> dict[str, Any]:
     lists = ("sitemap_locales", "sitemap_excludes")
-    return {name: [] if name in lists else None for name in _Settings.__struct_fields__}
+    return {name: [] if name in lists else None for name in _Settings._fields}
+
+
+def _read_settings(values: dict[str, Any]) -> _Settings:
+    """Validate the settings as they were typed in conf.py or given with -D."""
+
+    def rejected(name: str, accepted: str) -> SitemapError:
+        text = f"{name}: {values[name]!r} is not accepted; use {accepted}."
+        return SitemapError(text, "bad-option")
+
+    def texts(name: str, *, or_none: bool = False) -> tuple[Any, ...]:
+        given = values[name] or ()
+        items = tuple(given) if isinstance(given, list | tuple | set) else (given,)
+        if not all(isinstance(item, str) or (or_none and item is None) for item in items):
+            raise rejected(name, "a list in which each item is text")
+        return tuple(item and item.strip() for item in items)
+
+    scheme, show = values["sitemap_url_scheme"] or "", str(values["sitemap_show_lastmod"]).lower()
+    if not isinstance(scheme, str):
+        raise rejected("sitemap_url_scheme", "text")
+    if show not in (*_ON, *_OFF):
+        raise rejected("sitemap_show_lastmod", "true or false")
+    locales = texts("sitemap_locales", or_none=True)
+    return _Settings(
+        values["site_url"],
+        scheme.strip(),
+        tuple(None if str(each).lower() in ("", "none") else each for each in locales),
+        texts("sitemap_excludes"),
+        show in _ON,
+    )
 
 
 def refuse_both(app: Sphinx) -> None:
@@ -51,14 +81,11 @@ def refuse_both(app: Sphinx) -> None:
 def apply(
     app: Sphinx, values: dict[str, object], options: Options
 ) -> tuple[Options, Legacy, list[Message]]:
-    try:
-        old = convert(values, _Settings)
-    except Invalid as error:
-        raise SitemapError(str(error), "bad-option") from None
+    old = _read_settings(values)
     if old.sitemap_show_lastmod is False:
         options = replace(options, lastmod=())
     base, scheme = options.site_url, old.sitemap_url_scheme or "{link}"
-    if base is None or base == LOCAL_SITE:
+    if base is None or base == "/":
         return options, Legacy(), []
 
     language = app.config.language or "en"
@@ -75,7 +102,7 @@ def apply(
             "sitemap_locales has no effect, since the addresses do not depend on the language. "
             'Set sitemap_url_scheme, for example to "{lang}{link}", or set sitemap_languages.'
         )
-        messages.append(notice("locales-unused", text))
+        messages.append(Message("notice", "locales-unused", text))
     overruled = bool(old.site_url or old.sitemap_url_scheme) and app.config.html_baseurl
     canonical_base = app.config.html_baseurl.rstrip("/") + "/" if overruled else None
     options = replace(options, site_url=site_url, languages=options.languages or languages)
@@ -88,8 +115,8 @@ def _expand(base: str, scheme: str, language: str, version: object) -> tuple[str
         fields = {"lang": f"{language}/", "version": f"{version}/" if version else ""}
         start, after = scheme.format(link="\0", **fields).split("\0")
         folder, slash, before = start.lstrip("/").rpartition("/")
-        return site_root(base + folder + slash), before, after
-    except (KeyError, IndexError, AttributeError, ValueError):
+        return str(find_site_url({"site_url": base + folder + slash})), before, after
+    except (KeyError, IndexError, AttributeError, ValueError, SitemapError):
         raise SitemapError(
             f"sitemap_url_scheme: {scheme!r} is not accepted; use {{link}} once, with {{lang}} and "
             "{version} if needed.",
@@ -98,11 +125,11 @@ def _expand(base: str, scheme: str, language: str, version: object) -> tuple[str
 
 
 def adapt(page: Page, legacy: Legacy) -> Page:
-    link = link_to(page.path) if page.link is None else page.link
-    excluded = any(fnmatch(path_of(link), pattern) for pattern in legacy.excludes)
+    link = quote(os.fsencode(page.path)) if page.link is None else page.link
+    excluded = any(fnmatch(unquote(link), pattern) for pattern in legacy.excludes)
     return replace(
         page,
         link=legacy.before + link + legacy.after,
         omit="excluded" if excluded else page.omit,
-        alias=resolve(legacy.canonical_base, f"./{link}") if legacy.canonical_base else None,
+        alias=legacy.canonical_base + link if legacy.canonical_base else None,
     )

@@ -16,9 +16,7 @@ from msgspec.structs import replace
 from sphinx.application import Sphinx
 
 from sitemap_ext import Page
-from sitemap_ext._files import write_file
-from sitemap_ext._pages.folder import is_sphinx_helper
-from sitemap_ext._protocol.urls import link_to
+from sitemap_ext.host import Build, is_helper_page, write_file
 from sphinx_sitemap_ext._locales import catalogues
 from sphinx_sitemap_ext._others import generated_sources, redirect_stubs
 
@@ -31,9 +29,9 @@ def page_link(app: Sphinx, name: str) -> str:
     return f"{quote(name)}{builder.link_suffix}"
 
 
-def collect_pages(app: Sphinx, generated_now: Collection[str]) -> Iterator[Page]:
+def collect_pages(app: Sphinx, build: Build, generated_now: Collection[str]) -> Iterator[Page]:
     """Of several with one path, the first counts: the search page replaces a search.rst."""
-    documents = _documents(app)
+    documents = _documents(app, build)
     if app.builder.name == "singlehtml":
         root = documents[app.config.root_doc]
         parts = (f for page in documents.values() for f in (page.source, *page.dependencies) if f)
@@ -42,7 +40,9 @@ def collect_pages(app: Sphinx, generated_now: Collection[str]) -> Iterator[Page]
         yield _generated_page(app, name)
     yield from documents.values()
     yield from _copied_files(app)
-    yield from (_page(app, name, rendered=False, omit="helper") for name in redirect_stubs(app))
+    yield from (
+        _page(app, name, rendered=False, omit="helper") for name in redirect_stubs(app, build)
+    )
 
 
 def _page(app: Sphinx, name: str, **fields: Any) -> Page:
@@ -51,8 +51,8 @@ def _page(app: Sphinx, name: str, **fields: Any) -> Page:
     return Page(path, page_link(app, name), language=app.config.language, **fields)
 
 
-def _documents(app: Sphinx) -> dict[str, Page]:
-    env, origins, pages = app.env, generated_sources(app), {}
+def _documents(app: Sphinx, build: Build) -> dict[str, Page]:
+    env, origins, pages = app.env, generated_sources(app, build), {}
     for name in sorted(env.found_docs):
         recorded = sorted(os.path.join(app.srcdir, each) for each in env.dependencies.get(name, ()))
         dependencies = (
@@ -75,7 +75,7 @@ def _documents(app: Sphinx) -> dict[str, Page]:
 
 def _is_helper_document(name: str) -> bool:
     """Such as an empty genindex.rst, kept to link the index from a toctree."""
-    return name != "search" and is_sphinx_helper(name)
+    return name != "search" and is_helper_page("sphinx", name)
 
 
 def _generated_page(app: Sphinx, name: str) -> Page:
@@ -84,7 +84,7 @@ def _generated_page(app: Sphinx, name: str) -> Page:
         paths = (Path(app.confdir, folder, template) for folder in app.config.templates_path)
         return _page(app, name, source=next(filter(Path.is_file, paths), None))
     indices = (entry[0] for entry in getattr(app.builder, "domain_indices", ()))
-    is_helper = is_sphinx_helper(name) or name in indices
+    is_helper = is_helper_page("sphinx", name) or name in indices
     return _page(app, name, omit="helper" if is_helper else None)
 
 
@@ -120,4 +120,7 @@ def _copied_files(app: Sphinx) -> Iterator[Page]:
         files.append((f"_downloads/{Path(target).as_posix()}", Path(app.srcdir, source)))
     for path, source in files:
         name = Path(os.path.relpath(source, app.srcdir)).as_posix()
-        yield Page(path, link_to(path, folders=folders), source, name, rendered=False)
+        link = quote(os.fsencode(path))
+        if folders and link.rpartition("/")[2] == "index.html":
+            link = link.removesuffix("index.html")
+        yield Page(path, link, source, name, rendered=False)

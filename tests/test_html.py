@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from sitemap_ext._pages.content import read_content
-from sitemap_ext._pages.head_urls import claims
+from sitemap_ext._pages.head_urls import resolve_head_urls
 from sitemap_ext._pages.html import head_part, parse, read_head
 from sitemap_ext._protocol.urls import normalise
 from tests.support.output import URL
@@ -25,7 +25,7 @@ PAGES = st.lists(st.sampled_from(PIECES) | st.binary(max_size=4)).map(b"".join)
 @given(PAGES | st.binary())
 def test_any_bytes_give_only_valid_addresses(data):
     tree = parse(data)
-    claimed = claims(read_head(tree), URL)
+    claimed = resolve_head_urls(read_head(tree), URL)
     for address in (claimed.base, *claimed.canonicals, *read_content(tree, claimed.base).images):
         assert normalise(address) == address
 

@@ -2,10 +2,26 @@
 
 import ast
 
+import sitemap_ext.host
 from tests.support.manual import ROOT
 
-STAGES = {"_pages", "_dates", "_writer"}
-ABOVE = {"_api", "_stream", "_deploy", "_cli"}
+#: A module may import from its own package and from earlier layers.
+LAYERS = [
+    {"_text", "_progress", "_record"},
+    {"_messages"},
+    {"_files"},
+    {"_protocol"},
+    {"_model"},
+    {"_generators"},
+    {"_options"},
+    {"_pages", "_dates", "_writer"},
+    {"_report", "_deploy"},
+    {"_pipeline"},
+    {"host"},
+    {"_api"},
+    {"_cli", "__init__"},
+    {"__main__"},
+]
 
 
 def imports(path):
@@ -16,19 +32,31 @@ def imports(path):
             yield from (name.name for name in node.names)
 
 
-def test_no_package_needs_a_host_that_is_not_its_own():
-    for host in ("mkdocs", "sphinx"):
+def test_no_package_needs_a_generator_that_is_not_its_own():
+    for generator in ("mkdocs", "sphinx"):
         users = {
             path.relative_to(ROOT).parts[0]
             for path in ROOT.glob("*sitemap_ext/**/*.py")
-            if any(name.startswith(host) for name in imports(path))
+            if any(name.startswith(generator) for name in imports(path))
         }
-        assert users == {f"{host}_sitemap_ext"}
+        assert users == {f"{generator}_sitemap_ext"}
 
 
-def test_stages_and_the_model_import_nothing_beside_or_above_them():
+def test_imports_point_down():
+    depth = {name: number for number, layer in enumerate(LAYERS) for name in layer}
     for path in ROOT.glob("sitemap_ext/**/*.py"):
         own = path.relative_to(ROOT).parts[1].removesuffix(".py")
-        if own not in {*ABOVE, "__init__", "__main__"}:
-            used = {name.split(".")[1] for name in imports(path) if name.startswith("sitemap_ext.")}
-            assert not used & ((STAGES | ABOVE) - {own}), path
+        used = {name.split(".")[1] for name in imports(path) if name.startswith("sitemap_ext.")}
+        assert [name for name in used - {own} if depth[name] >= depth[own]] == [], path
+
+
+def test_the_core_has_at_most_eight_loose_modules():
+    assert len([path for path in ROOT.glob("sitemap_ext/*.py") if "__" not in path.name]) <= 8
+
+
+def test_the_adapters_use_only_the_public_interface():
+    public = {f"sitemap_ext.{name}" for name in sitemap_ext.__all__}
+    public |= {f"sitemap_ext.host.{name}" for name in sitemap_ext.host.__all__}
+    paths = list(ROOT.glob("*_sitemap_ext/**/*.py"))
+    used = {name for path in paths for name in imports(path) if name.startswith("sitemap_ext")}
+    assert used and used <= public

@@ -11,9 +11,9 @@ import pytest
 import sitemap_ext
 from scripts.reference import generated
 from sitemap_ext._cli import main
-from sitemap_ext._model import PageSettings
-from sitemap_ext._report import REASONS, PageReport
-from sitemap_ext._stream import WRITER_OPTIONS
+from sitemap_ext._model import Omitted, PageSettings
+from sitemap_ext._options import WRITER_OPTIONS
+from sitemap_ext._report import PageReport
 from tests.support.git import commit
 from tests.support.manual import ROOT, blocks, first_column, manual
 from tests.support.output import Output
@@ -29,7 +29,7 @@ def test_generated_files_are_current():
 @pytest.mark.parametrize(
     ("page", "heading", "names"),
     [
-        ("pages", None, REASONS),
+        ("pages", None, [reason.key for reason in Omitted]),
         ("report", "JSON", PageReport.__struct_fields__),
         ("options", "On a page", PageSettings.__struct_fields__),
         ("api", "Results", sitemap_ext.Report.__struct_fields__),

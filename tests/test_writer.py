@@ -105,7 +105,10 @@ def test_splitting_loses_nothing_and_passes_no_limit(
         (Entry(f"{URL}docs/a", images=["data:image/png,"]), "not a full address"),
         (Entry(f"{URL}docs/a", alternates=[Alternate("es-419", f"{URL}docs/a")]), "two-letter"),
         (Entry(f"{URL}docs/a", alternates=[Alternate("de", URL)]), "name the entry itself"),
-        (Entry(f"{URL}docs/a", videos=[Video(**VIDEO | {"content_loc": None})]), "neither"),
+        (
+            Entry(f"{URL}docs/a", videos=[Video(**VIDEO | {"content_loc": None})]),
+            "no content_loc or player_loc",
+        ),
         (Entry(f"{URL}docs/a", videos=[Video(**VIDEO | {"title": "\x01"})]), "no title"),
         (Entry(f"{URL}docs/a", videos=[Video(**VIDEO | {"title": "x" * 101})]), "over 100"),
         (Entry(f"{URL}docs/a", videos=[Video(**VIDEO, player_loc=f"{URL}docs/a")]), "page itself"),

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from sitemap_ext._api import generate
 from sitemap_ext._cli.common import FOLDER, finish, needed_site_url
 from sitemap_ext._cli.flags import option_flags, options_from_flags
+from sitemap_ext._generators.output import has_own_sitemap, is_dirhtml
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._pages.folder import folder_pages, has_own_sitemap, is_dirhtml
+from sitemap_ext._pages.folder import folder_pages
 from sitemap_ext._progress import track
 
 

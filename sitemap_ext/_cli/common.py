@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from sitemap_ext._api import find_site_url
 from sitemap_ext._messages import Message, SitemapError
+from sitemap_ext._options.site_url import find_site_url
 from sitemap_ext._protocol.urls import LOCAL_SITE
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

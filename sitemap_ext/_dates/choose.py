@@ -11,8 +11,7 @@ from sitemap_ext._dates.git.locate import is_installed
 from sitemap_ext._dates.inputs import Input, InputFinder, Inputs
 from sitemap_ext._dates.notices import history_notices, other_messages
 from sitemap_ext._messages import Message, SitemapError, warning
-from sitemap_ext._model import Dating, Page, PageSettings, Site
-from sitemap_ext._model.undated import Undated
+from sitemap_ext._model import Dating, Page, PageSettings, Site, Undated
 from sitemap_ext._options import Options
 
 _REASONS = {reason.key: reason for reason in Undated}
@@ -44,7 +43,7 @@ def date_pages(
 
     datings, undated = [], Counter[str]()
     for (page, settings, listed), files in zip(requests, inputs, strict=True):
-        found, lacking = None, Dating(reason=Undated.UNSET)
+        found, lacking = None, Dating(reason=Undated.UNSET if options.lastmod else Undated.OFF)
         for source in options.lastmod:
             if source == "page" and settings.lastmod:
                 found = Dating(settings.lastmod, "page", files.own and finder.name(files.own.file))

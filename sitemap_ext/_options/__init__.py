@@ -201,8 +201,18 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ] = None
 
 
+#: The options that make sense for finished entries, with no pages behind them.
+WRITER_OPTIONS = (
+    *("filename", "rules", "lastmod_format", "formats", "gzip", "max_urls", "max_bytes"),
+    *("split_by", "indent", "stylesheet", "robots", "news", "mobile", "baidu", "indexnow_key"),
+)
+
+
 def parse_options(values: Mapping[Any, object], prefix: str = "") -> Options:
-    """Validate options as a user gave them. `prefix` is what the host puts before a name."""
+    """Validate options as a user typed them. Raise SitemapError for a wrong name or value.
+
+    `prefix` is what the generator puts before each option's name, for the error message.
+    """
     # For other options, empty text means "not set".
     values = {
         key: LOCAL_SITE if value == "" and field_name(key) == "site_url" else value

@@ -1,9 +1,13 @@
 """The `rules` option: `changefreq` and `priority` by pattern."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
+from sitemap_ext._model import Entry
 from sitemap_ext._options import Rule
 from sitemap_ext._options.patterns import Patterns
+from sitemap_ext._protocol.urls import resolve
 
 
 class Rules:
@@ -15,3 +19,12 @@ class Rules:
             if patterns.match_page(link, source_name):
                 return rule.changefreq, rule.priority
         return None, None
+
+    def apply(self, entries: Iterable[Entry], site_url: str) -> Iterator[Entry]:
+        """Fill in the values that entries lack. An invalid entry is left for the writer to name."""
+        for entry in entries:
+            if isinstance(entry, Entry) and (loc := resolve(site_url, str(entry.loc))):
+                changefreq, priority = self.hints(loc.removeprefix(site_url))
+                priority = priority if entry.priority is None else entry.priority
+                entry = replace(entry, changefreq=entry.changefreq or changefreq, priority=priority)
+            yield entry

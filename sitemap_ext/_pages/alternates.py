@@ -1,37 +1,36 @@
-"""hreflang links between listed pages: normalised, mutual, and never to a page left out."""
+"""Find the hreflang links between listed pages. Only links that go both ways are kept."""
 
 from collections.abc import Iterable, Sequence
 
 from sitemap_ext._messages import Message, notice
 from sitemap_ext._model import Alternate, Site
 from sitemap_ext._options import Options
-from sitemap_ext._pages.html import is_html
-from sitemap_ext._pages.read import Candidate
+from sitemap_ext._pages.select import ListedPage
 from sitemap_ext._protocol.languages import X_DEFAULT, nearest_hreflang
-from sitemap_ext._protocol.urls import page_key, resolve
+from sitemap_ext._protocol.urls import is_html, page_key, resolve
 
 _Links = dict[str, str]
 
 
-def language_of(row: Candidate) -> str | None:
-    locale = row.page.language or row.head.language
+def language_of(page: ListedPage) -> str | None:
+    locale = page.read.page.language or page.read.head.language
     return nearest_hreflang(locale) if locale else None
 
 
 def find_alternates(
-    listed: Sequence[Candidate], site: Site, options: Options
+    listed: Sequence[ListedPage], site: Site, options: Options
 ) -> tuple[dict[str, list[Alternate]], list[Message]]:
-    """The alternates of each address that has some."""
+    """Return the alternates of each URL that has some."""
     if not options.alternates:
         return {}, []
     unknown: set[str] = set()
-    named = {row.url: links for row in listed if (links := _named(row, site, unknown))}
-    mutual = _mutual(named, listed, site, options) if named else {}
+    named = {page.url: links for page in listed if (links := _declared_links(page, site, unknown))}
+    mutual = _mutual_links(named, listed, site, options) if named else {}
     alternates = {}
-    for row in listed:
-        links = _configured(row, site, options) | mutual.get(row.url, {})
-        if row.url in links.values() and len(set(links.values())) > 1:
-            alternates[row.url] = [Alternate(tag, links[tag]) for tag in sorted(links)]
+    for page in listed:
+        links = _links_from_options(page, site, options) | mutual.get(page.url, {})
+        if page.url in links.values() and len(set(links.values())) > 1:
+            alternates[page.url] = [Alternate(tag, links[tag]) for tag in sorted(links)]
     messages = []
     if unknown:
         text = (
@@ -42,10 +41,12 @@ def find_alternates(
     return alternates, messages
 
 
-def _named(row: Candidate, site: Site, unknown: set[str]) -> _Links:
-    """What the host knows of a page's translations, or else what its own links say."""
-    pairs: Iterable[tuple[str, str]] = row.page.translations.items() or row.head.alternates
-    base = site.url if row.page.translations else row.claims.base
+def _declared_links(page: ListedPage, site: Site, unknown: set[str]) -> _Links:
+    """Return the translations that the generator knows, or else those in the page's head."""
+    pairs: Iterable[tuple[str, str]] = (
+        page.read.page.translations.items() or page.read.head.alternates
+    )
+    base = site.url if page.read.page.translations else page.read.urls.base
     links: _Links = {}
     # The shortest locale comes first, so that es-419 does not take the place of es.
     for locale, link in sorted(pairs, key=lambda pair: len(pair[0])):
@@ -56,18 +57,18 @@ def _named(row: Candidate, site: Site, unknown: set[str]) -> _Links:
     return links
 
 
-def _mutual(
-    named: dict[str, _Links], listed: Sequence[Candidate], site: Site, options: Options
+def _mutual_links(
+    named: dict[str, _Links], listed: Sequence[ListedPage], site: Site, options: Options
 ) -> dict[str, _Links]:
-    urls = {row.url for row in listed}
-    by_key = {page_key(row.url): row.url for row in listed}
+    urls = {page.url for page in listed}
+    by_key = {page_key(page.url): page.url for page in listed}
     others = tuple(url for url in options.languages.values() if not site.url.startswith(url))
 
     def as_listed(url: str) -> str:
         return url if url in urls else by_key.get(page_key(url), url)
 
     def is_elsewhere(url: str) -> bool:
-        """Whether an address belongs to another build, which may be published in a subfolder."""
+        """Tell whether a URL belongs to another build, which may be in a subdirectory."""
         if not url.startswith(site.url) or url.startswith(others):
             return True
         folder, slash, _ = url[len(site.url) :].partition("/")
@@ -95,12 +96,12 @@ def _mutual(
     return result
 
 
-def _configured(row: Candidate, site: Site, options: Options) -> _Links:
-    if not options.languages or row.is_extra or not (row.page.rendered or is_html(row.page.path)):
+def _links_from_options(page: ListedPage, site: Site, options: Options) -> _Links:
+    if not options.languages or not (page.read.page.rendered or is_html(page.read.page.path)):
         return {}
-    link = row.url[len(site.url) :]
+    link = page.url[len(site.url) :]
     links = {tag: base + link for tag, base in options.languages.items()}
-    if not any(url == row.url and tag != X_DEFAULT for tag, url in links.items()):
-        if own := language_of(row):
-            links.setdefault(own, row.url)
+    if not any(url == page.url and tag != X_DEFAULT for tag, url in links.items()):
+        if own := language_of(page):
+            links.setdefault(own, page.url)
     return links

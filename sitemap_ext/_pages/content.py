@@ -7,23 +7,11 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitemap_ext._generators.markup import MAIN_CONTENT, NOT_MEDIA
 from sitemap_ext._model import Video
 from sitemap_ext._pages.html import attribute
 from sitemap_ext._protocol.urls import resolve
 
-# The narrowest comes first: Material's and PyData's <main> also hold their sidebars.
-_MAIN = (
-    "article.md-content__inner",
-    "article.bd-article",
-    "[role=main]",
-    "main",
-    "article",
-    "body",
-)
-_CHROME = (
-    "nav, footer, body > header, noscript, .headerlink, .md-source-file, .md-author, .math, "
-    ".sphinxsidebar"
-)
 _ORNAMENT = re.compile(
     r"(?<![a-z])(?:logos?|icons?|favicon|badges?|(?:tw|g)?emoji|emojione|avatar)(?![a-z])", re.I
 )
@@ -47,9 +35,9 @@ class Content(NamedTuple):
 
 
 def read_content(tree: LexborHTMLParser, base: str) -> Content:
-    for node in reversed(tree.css(_CHROME)):
+    for node in reversed(tree.css(NOT_MEDIA)):
         node.remove()
-    main = next(filter(None, map(tree.css_first, _MAIN)), None)
+    main = next(filter(None, map(tree.css_first, MAIN_CONTENT)), None)
     if main is None:
         return Content()
     images = dict.fromkeys(filter(None, (_image(node, base) for node in main.css("img"))))

@@ -1,6 +1,7 @@
-"""Listed pages to entries."""
+"""Turn listed pages into sitemap entries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 from sitemap_ext._messages import Message, count, notice, warning
@@ -10,100 +11,124 @@ from sitemap_ext._options.rules import Rules
 from sitemap_ext._pages.alternates import find_alternates, language_of
 from sitemap_ext._pages.front_matter import publication_date, relevant
 from sitemap_ext._pages.media import Skipped, usable_images, usable_videos
-from sitemap_ext._pages.read import Candidate
+from sitemap_ext._pages.read import ReadPage
+from sitemap_ext._pages.select import ListedPage, Selection
 from sitemap_ext._text import xml_text
 
 
 class Entries(NamedTuple):
+    #: In order of URL.
     entries: list[Entry]
-    #: By the page's path: what was wrong with it, or left out of its entry.
+    #: By the page's path: what was wrong with the page, or left out of its entry.
     notes: dict[str, list[str]]
     messages: list[Message]
 
 
-def make_entries(
-    rows: Sequence[Candidate], dates: dict[str, Dating], site: Site, options: Options
-) -> Entries:
-    listed = [row for row in rows if row.reason is None]
-    alternates, messages = find_alternates(listed, site, options)
-    rules = Rules(options.rules)
-    bad_values = [(row, problem) for row in rows for problem in row.front_matter.problems]
-    bad_videos: list[tuple[Candidate, str]] = []
-    entries = []
-    for row in listed:
-        settings = row.front_matter.settings
-        changefreq, priority = rules.hints(row.url[len(site.url) :], row.page.source_name)
-        videos, news = [], None
-        for video in _videos(row, options):
-            if isinstance(video, Skipped):
-                (bad_values if video.declared else bad_videos).append((row, f"{video.reason}."))
-            else:
-                videos.append(video)
-        try:
-            if row.is_article and (published := publication_date(row.page.meta)) and _title(row):
-                news = News(_title(row), published)
-        except ValueError as error:
-            bad_values.append((row, str(error)))
-        entries.append(
-            Entry(
-                row.url,
-                dates[row.page.path].value,
-                settings.changefreq or changefreq,
-                priority if settings.priority is None else settings.priority,
-                alternates.get(row.url, ()),
-                usable_images(row.content.images, site) if options.images else (),
-                videos,
-                news,
-                _group(row, site, options),
+class _Problems:
+    """What was ignored on each page."""
+
+    def __init__(self) -> None:
+        self.values: list[tuple[ReadPage, str]] = []
+        self.videos: list[tuple[ReadPage, str]] = []
+
+    def notes(self) -> dict[str, list[str]]:
+        notes: dict[str, list[str]] = {}
+        for read, note in self.values + self.videos:
+            notes.setdefault(read.page.path, []).append(note)
+        return notes
+
+    def messages(self) -> list[Message]:
+        messages = []
+        if self.values:
+            text = f"Ignored {count(len(self.values), 'value')} in front matter:"
+            messages.append(warning("bad-page-value", text, _lines(self.values)))
+        if self.videos:
+            text = (
+                f"Left out {count(len(self.videos), 'video')}. Give the missing fields under "
+                "sitemap.videos in the page's front matter:"
             )
+            messages.append(notice("incomplete-video", text, _lines(self.videos)))
+        return messages
+
+
+def _lines(problems: list[tuple[ReadPage, str]]) -> list[str]:
+    return [f"{read.name}: {problem}" for read, problem in problems]
+
+
+def make_entries(
+    selection: Selection, dates: Mapping[str, Dating], site: Site, options: Options
+) -> Entries:
+    """Make an entry for each listed page and extra URL. `dates` is keyed by the page's path."""
+    alternates, messages = find_alternates(selection.listed, site, options)
+    rules, problems, entries = Rules(options.rules), _Problems(), []
+    for pages in (selection.listed, selection.omitted):
+        problems.values += ((p.read, text) for p in pages for text in p.read.front_matter.problems)
+    for page in selection.listed:
+        read, settings = page.read, page.read.front_matter.settings
+        changefreq, priority = rules.hints(page.url[len(site.url) :], read.page.source_name)
+        entry = Entry(
+            page.url,
+            dates[read.page.path].value,
+            settings.changefreq or changefreq,
+            priority if settings.priority is None else settings.priority,
+            alternates.get(page.url, ()),
+            usable_images(read.content.images, site) if options.images else (),
+            _videos(page, site, options, problems),
+            _news(read, problems),
+            _group(page, site, options),
         )
-
-    notes: dict[str, list[str]] = {}
-    for row, note in bad_values + bad_videos:
-        notes.setdefault(row.page.path, []).append(note)
-    if bad_values:
-        text = f"Ignored {count(len(bad_values), 'value')} in front matter:"
-        messages.append(warning("bad-page-value", text, _lines(bad_values)))
-    if bad_videos:
-        text = (
-            f"Left out {count(len(bad_videos), 'video')}. Give the missing fields under "
-            "sitemap.videos in the page's front matter:"
-        )
-        messages.append(notice("incomplete-video", text, _lines(bad_videos)))
-    return Entries(entries, notes, messages)
+        entries.append(entry)
+    for url, omission in selection.extra_urls.items():
+        if not omission:
+            entries.append(Entry(url, None, *rules.hints(url[len(site.url) :])))
+    entries.sort(key=attrgetter("loc"))
+    return Entries(entries, problems.notes(), messages + problems.messages())
 
 
-def _lines(problems: list[tuple[Candidate, str]]) -> list[str]:
-    return [f"{row.name}: {problem}" for row, problem in problems]
-
-
-def _written(row: Candidate, field: str) -> str:
-    value = relevant(row.page.meta).get(field)
+def _front_matter_text(read: ReadPage, field: str) -> str:
+    value = relevant(read.page.meta).get(field)
     return xml_text(value) if isinstance(value, str) else ""
 
 
-def _title(row: Candidate) -> str:
-    """The <title> comes last, since themes add the site's name to it."""
-    return _written(row, "title") or xml_text(row.content.heading) or xml_text(row.head.title)
+def _title(read: ReadPage) -> str:
+    """Return the page's title. The <title> is the last choice, as themes add the site's name."""
+    written = _front_matter_text(read, "title")
+    return written or xml_text(read.content.heading) or xml_text(read.head.title)
 
 
-def _videos(row: Candidate, options: Options) -> list[Video | Skipped]:
-    found, declared = row.content.videos if options.videos else (), row.front_matter.settings.videos
+def _news(read: ReadPage, problems: _Problems) -> News | None:
+    try:
+        if read.is_article and (published := publication_date(read.page.meta)) and _title(read):
+            return News(_title(read), published)
+    except ValueError as error:
+        problems.values.append((read, str(error)))
+    return None
+
+
+def _videos(page: ListedPage, site: Site, options: Options, problems: _Problems) -> list[Video]:
+    read = page.read
+    found = read.content.videos if options.videos else ()
+    declared = read.front_matter.settings.videos
     if not (found or declared):
         return []
-    page = Video(
-        title=_title(row), description=_written(row, "description") or row.head.description
-    )
-    return list(usable_videos(found, declared, page, row.url, row.claims.base))
+    description = _front_matter_text(read, "description") or read.head.description
+    defaults, videos = Video(title=_title(read), description=description), []
+    for video in usable_videos(found, declared, defaults, page.url, read.urls.base):
+        if isinstance(video, Skipped):
+            kind = problems.values if video.declared else problems.videos
+            kind.append((read, f"{video.reason}."))
+        else:
+            videos.append(video)
+    return videos
 
 
-def _group(row: Candidate, site: Site, options: Options) -> str | None:
+def _group(page: ListedPage, site: Site, options: Options) -> str | None:
+    """Return the page's group under `split_by`, or None if the writer can work it out."""
     if options.split_by == "language":
-        return (language_of(row) or "").lower()
-    if options.split_by == "section" and "/" not in (row.page.source_name or "/"):
-        # The address of a top-level about.md is about/, yet it is no section.
-        if row.url[len(site.url) :].count("/") == 1 and not row.name.startswith(
-            ("index.", "README.")
-        ):
+        return (language_of(page) or "").lower()
+    if options.split_by == "section" and "/" not in (page.read.page.source_name or "/"):
+        # The URL of a top-level about.md is about/, but that is not a section.
+        is_index = page.read.name.startswith(("index.", "README."))
+        if page.url[len(site.url) :].count("/") == 1 and not is_index:
             return ""
     return None

@@ -25,10 +25,6 @@ class Head(Struct, frozen=True):
     base: str = ""
 
 
-def is_html(path: str) -> bool:
-    return path.lower().endswith((".html", ".htm", ".xhtml"))
-
-
 def parse(data: bytes) -> LexborHTMLParser:
     return LexborHTMLParser(data, encoding=True)
 

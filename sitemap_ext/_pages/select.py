@@ -1,24 +1,24 @@
-"""Which pages are listed, under which address, and why the others are not."""
+"""Decide which pages are listed and under which URL, and why the others are left out."""
 
-import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec import Struct
 
+from sitemap_ext._generators.helper_pages import not_a_page
+from sitemap_ext._generators.platforms import reaches_crawlers
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._model import Page, Site
+from sitemap_ext._model import Omitted, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._pages.content import Content
-from sitemap_ext._pages.front_matter import FrontMatter
-from sitemap_ext._pages.head_urls import Claims
-from sitemap_ext._pages.html import Head, is_html
-from sitemap_ext._pages.read import Candidate
+from sitemap_ext._pages.html import Head
+from sitemap_ext._pages.read import ReadPage
 from sitemap_ext._protocol.limits import MAX_URL_LENGTH, MIN_URL_LENGTH
-from sitemap_ext._protocol.robots import Robots, reaches_crawlers, site_robots
+from sitemap_ext._protocol.robots import Robots, site_robots
 from sitemap_ext._protocol.urls import (
     files_behind,
     is_absolute,
+    is_html,
     page_key,
     path_of,
     resolve,
@@ -28,104 +28,142 @@ from sitemap_ext._protocol.urls import (
 )
 from sitemap_ext._record import Record
 
-#: Reasons that nobody can see in the built site.
-_UNSEEN_REASONS = ("excluded", "opted-out", "helper", "draft", "fallback", "duplicate", "length")
-
-_HELPER = re.compile(r"(?:404|(?:.*/)?SUMMARY)(?:/index)?\.html")
-_ASSET = re.compile(r"assets/|(?:.*/)?_(?:static|images|sources|downloads)/")
-
-
-def not_a_page(path: str, head: Head, *, rendered: bool) -> str | None:
-    """The reason that an HTML file is no page for readers, as far as its name and title tell."""
-    if _HELPER.fullmatch(path):
-        return "helper"
-    if not rendered and _ASSET.match(path) and not head.canonicals:
-        return "asset"
-    return None if rendered or head.title else "untitled"
+#: The reasons that nobody can see in the built site.
+_INVISIBLE_REASONS = (
+    *(Omitted.EXCLUDED, Omitted.OPTED_OUT, Omitted.HELPER, Omitted.DRAFT),
+    *(Omitted.FALLBACK, Omitted.DUPLICATE, Omitted.LENGTH),
+)
 
 
-def select(candidates: Iterable[Candidate], site: Site, options: Options) -> list[Candidate]:
-    """Every candidate with its address and, if it is left out, the reason; in order of address."""
-    robots = site_robots(site.directory) if reaches_crawlers(site.url) else Robots()
-    exclude = Patterns(options.exclude)
-
-    def judged(candidate: Candidate) -> Candidate:
-        url = restyle(_own_address(candidate, site), options.url_style)
-        reason, detail = _reason(candidate, url, site, exclude, robots)
-        return replace(candidate, url=url, reason=reason, detail=detail)
-
-    rows = [judged(candidate) for candidate in candidates]
-    known = {page_key(row.url) for row in rows} if options.extra_urls else set()
-    for url in _extra_urls(site, options):
-        if page_key(url) not in known:
-            rows.append(replace(judged(_extra(url, site)), url=url))
-
-    # Of several files with one address, the one that is served there stays.
-    rows.sort(key=lambda row: (row.url, row.host_url != row.url, row.page.path))
-    listed: dict[str, str] = {}
-    for position, row in enumerate(rows):
-        if row.reason is None and listed.setdefault(row.url, row.page.path) != row.page.path:
-            rows[position] = replace(row, reason="duplicate", detail=listed[row.url])
-    return rows
+class Omission(NamedTuple):
+    reason: Omitted
+    #: The URL or the file that the reason concerns.
+    detail: str | None = None
 
 
-def record_entries(rows: Iterable[Candidate]) -> Record:
-    """Facts for the record, about the decisions that would look like faults in the built site."""
-    omitted, extra = [], []
-    for row in rows:
-        if row.reason in _UNSEEN_REASONS and not not_a_page(
-            row.page.path, row.head, rendered=False
-        ):
-            omitted.append(row.page.path)
-        elif row.is_extra and not row.reason:
-            extra.append(row.page.path)
+class ListedPage(Struct, frozen=True):
+    url: str
+    read: ReadPage
+
+
+class OmittedPage(Struct, frozen=True):
+    url: str
+    read: ReadPage
+    omission: Omission
+
+
+class Selection(NamedTuple):
+    """The result for every page. Each list is in order of URL."""
+
+    listed: list[ListedPage]
+    omitted: list[OmittedPage]
+    #: Each URL of `extra_urls` that is not a page, with the reason if it is left out.
+    extra_urls: dict[str, Omission | None]
+
+
+def why_not_a_page(path: str, head: Head, *, rendered: bool = False) -> Omitted | None:
+    """Return the reason why an HTML file is not a page for readers, or None if it is one."""
+    return not_a_page(
+        path, rendered=rendered, titled=bool(head.title), has_canonical=bool(head.canonicals)
+    )
+
+
+def select(pages: Iterable[ReadPage], site: Site, options: Options) -> Selection:
+    """Give each page its URL, and sort the pages into those listed and those left out."""
+    filters = _UrlFilters(site, options)
+    located = [(restyle(_own_url(read, site), options.url_style), read) for read in pages]
+    # Of several files with one URL, the one that is served there comes first, and stays.
+    located.sort(key=lambda pair: (pair[0], pair[1].generator_url != pair[0], pair[1].page.path))
+
+    listed: list[ListedPage] = []
+    omitted: list[OmittedPage] = []
+    for url, read in located:
+        omission = _page_omission(read, site)
+        omission = omission or filters.omission(url, read.generator_url, read.page.source_name)
+        if not omission and listed and listed[-1].url == url:
+            omission = Omission(Omitted.DUPLICATE, listed[-1].read.page.path)
+        if omission:
+            omitted.append(OmittedPage(url, read, omission))
+        else:
+            listed.append(ListedPage(url, read))
+
+    known = {page_key(url) for url, _ in located} if options.extra_urls else set()
+    extra_urls = {
+        url: filters.omission(restyle(url, options.url_style), url, None)
+        for url in _extra_urls(site, options)
+        if page_key(url) not in known
+    }
+    return Selection(listed, omitted, extra_urls)
+
+
+def record_entries(selection: Selection, site: Site) -> Record:
+    """Record the decisions that `check` would otherwise take for faults."""
+    omitted = (
+        each.read.page.path
+        for each in selection.omitted
+        if each.omission.reason in _INVISIBLE_REASONS
+        and not why_not_a_page(each.read.page.path, each.read.head)
+    )
+    extra = (url[len(site.url) :] for url, omission in selection.extra_urls.items() if not omission)
     return Record().adding("omitted", omitted).adding("extra", extra)
 
 
-def _own_address(candidate: Candidate, site: Site) -> str:
-    """The canonical's spelling of the page's address, unless that would not lead to its file."""
-    for canonical in candidate.claims.canonicals:
-        if canonical == candidate.host_url:
+def _own_url(read: ReadPage, site: Site) -> str:
+    """Return the page's URL as its canonical tag spells it, if that leads to the page's file."""
+    for canonical in read.urls.canonicals:
+        if canonical == read.generator_url:
             break
-        if canonical.startswith(site.url) and same_page(canonical, candidate.host_url):
+        if canonical.startswith(site.url) and same_page(canonical, read.generator_url):
             path = path_of(canonical[len(site.url) :])
-            if candidate.page.path in files_behind(path) or not path.endswith(".html"):
+            if read.page.path in files_behind(path) or not path.endswith(".html"):
                 return canonical
-    return candidate.host_url
+    return read.generator_url
 
 
-def _reason(
-    candidate: Candidate, url: str, site: Site, exclude: Patterns, robots: Robots
-) -> tuple[str | None, str | None]:
-    page, head = candidate.page, candidate.head
-    if candidate.claims.redirect:
-        return "redirect", candidate.claims.redirect
-    if page.omit and page.omit != "helper":
-        return page.omit, None
-    if not candidate.included:
-        rendered = page.rendered or not is_html(page.path)
-        if reason := page.omit or not_a_page(page.path, head, rendered=rendered):
-            return reason, None
+def _page_omission(read: ReadPage, site: Site) -> Omission | None:
+    """Find a reason to leave a page out in what the page and its generator say."""
+    page, head = read.page, read.head
+    if read.urls.redirect:
+        return Omission(Omitted.REDIRECT, read.urls.redirect)
+    if page.omit and not (page.omit == "helper" and read.included):
+        return Omission(Omitted.named(page.omit))
+    if not read.included and (page.rendered or is_html(page.path)):
+        if reason := why_not_a_page(page.path, head, rendered=page.rendered):
+            return Omission(reason)
     if head.noindex:
-        return "noindex", None
-    for canonical in candidate.claims.canonicals:
-        if not any(own and same_page(canonical, own) for own in (candidate.host_url, page.alias)):
+        return Omission(Omitted.NOINDEX)
+    for canonical in read.urls.canonicals:
+        if not same_page(canonical, read.generator_url) and not _is_alias(canonical, page.alias):
             inside = f"{canonical}/".startswith(site.url)
-            return "canonical" if inside else "foreign", canonical
-    if candidate.front_matter.opted_out:
-        return "opted-out", None
-    links = {each[len(site.url) :] for each in (url, candidate.host_url)}
-    if any(exclude.match_page(link, page.source_name) for link in links):
-        return "excluded", None
-    if robots.blocks(url):
-        return "disallowed", None
-    if not MIN_URL_LENGTH <= len(url) <= MAX_URL_LENGTH:
-        return "length", f"{len(url):,} characters"
-    return None, None
+            return Omission(Omitted.CANONICAL if inside else Omitted.FOREIGN, canonical)
+    return Omission(Omitted.OPTED_OUT) if read.front_matter.opted_out else None
+
+
+def _is_alias(url: str, alias: str | None) -> bool:
+    return alias is not None and same_page(url, resolve("", alias) or alias)
+
+
+class _UrlFilters:
+    """The `exclude` option, robots.txt and the limits on a URL's length."""
+
+    def __init__(self, site: Site, options: Options) -> None:
+        self._site_url = site.url
+        self._robots = site_robots(site.directory) if reaches_crawlers(site.url) else Robots()
+        self._exclude = Patterns(options.exclude)
+
+    def omission(self, url: str, generator_url: str, source_name: str | None) -> Omission | None:
+        links = {each[len(self._site_url) :] for each in (url, generator_url)}
+        if any(self._exclude.match_page(link, source_name) for link in links):
+            return Omission(Omitted.EXCLUDED)
+        if self._robots.blocks(url):
+            return Omission(Omitted.DISALLOWED)
+        if not MIN_URL_LENGTH <= len(url) <= MAX_URL_LENGTH:
+            return Omission(Omitted.LENGTH, f"{len(url):,} characters")
+        return None
 
 
 def _extra_urls(site: Site, options: Options) -> list[str]:
-    urls = []
+    urls = set()
     for given in options.extra_urls:
         url = resolve(site.url, given)
         if not is_absolute(given) and not (url or "").startswith(site.url):
@@ -133,15 +171,8 @@ def _extra_urls(site: Site, options: Options) -> list[str]:
         if url is None or not url.startswith(site.url):
             raise SitemapError(
                 f"extra_urls: {without_credentials(given)!r} is not under {site.url}, so this "
-                "sitemap cannot list it; use an address in that folder or below.",
+                "sitemap cannot list it; use a URL in that directory or below.",
                 "bad-option",
             )
-        urls.append(url)
-    return list(dict.fromkeys(urls))
-
-
-def _extra(url: str, site: Site) -> Candidate:
-    link = url[len(site.url) :]
-    page = Page(link, link, rendered=False)
-    nothing = FrontMatter(), Head(), Claims(url, None, ()), Content()
-    return Candidate(page, url, True, False, *nothing, is_extra=True)
+        urls.add(url)
+    return sorted(urls)

@@ -1,54 +1,52 @@
-"""Whether the site's theme reads `sitemap.xml` in the browser, and what it needs to find there."""
+"""Find the pages that the site's theme needs to see in `sitemap.xml`."""
 
-import json
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
+from sitemap_ext._generators.themes import SitemapUse, sitemap_use
 from sitemap_ext._model import Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.html import parse
-from sitemap_ext._pages.read import Candidate
+from sitemap_ext._pages.read import ReadPage
+from sitemap_ext._pages.select import ListedPage, OmittedPage, Selection
 from sitemap_ext._protocol.urls import same_page
 
 _PAGES_TRIED = 3
 
 
-def theme_pages(
-    rows: Sequence[Candidate], site: Site, options: Options
-) -> tuple[list[Candidate], bool]:
-    """The generator's full list, and whether the listed pages cannot stand in for it.
-
-    The list is empty if no theme reads it.
-    """
-    made = [row for row in rows if _is_the_generators(row)]
-    if options.theme_sitemap != "auto":
-        return made if options.theme_sitemap == "keep" else [], True
-    config = _material_config(made, site) if site.has_own_sitemap else None
-    if config is None:
-        return [], False
-    restyled = any(row.reason is None and row.url != row.host_url for row in made)
-    missing = [row for row in made if row.reason]
-    lacks_home = any(same_page(row.host_url, site.url) for row in missing)
-    # Instant navigation loads a missing page the ordinary way, but the version switch would send
-    # its reader to the home page. A version's sitemap.xml is not at the root, where crawlers look.
-    versioned = bool(config.get("version"))
-    return made, restyled or lacks_home or (versioned and bool(missing))
+class ThemePages(NamedTuple):
+    #: Every page that the generator made, or none if no theme reads the list.
+    pages: Sequence[ReadPage] = ()
+    #: True if the listed pages cannot take their place, even if they fit into one file.
+    always: bool = False
 
 
-def _is_the_generators(row: Candidate) -> bool:
-    has_canonical = bool(row.head.canonicals) and not row.claims.redirect
-    return row.page.omit != "draft" and (row.page.rendered or has_canonical)
+def theme_pages(selection: Selection, site: Site, options: Options) -> ThemePages:
+    if options.theme_sitemap == "replace":
+        return ThemePages()
+    listed = [each for each in selection.listed if _made_by_generator(each.read)]
+    omitted = [each for each in selection.omitted if _made_by_generator(each.read)]
+    both: list[ListedPage | OmittedPage] = [*listed, *omitted]
+    both.sort(key=lambda p: (p.url, p.read.generator_url != p.url, p.read.page.path))
+    pages = [each.read for each in both]
+    if options.theme_sitemap == "keep":
+        return ThemePages(pages, always=True)
+    use = _sitemap_use(pages, site) if site.has_own_sitemap else None
+    if use is None:
+        return ThemePages()
+    restyled = any(each.url != each.read.generator_url for each in listed)
+    lacks_home = any(same_page(each.read.generator_url, site.url) for each in omitted)
+    return ThemePages(pages, restyled or lacks_home or (use.needs_every_page and bool(omitted)))
 
 
-def _material_config(made: Sequence[Candidate], site: Site) -> dict[str, Any] | None:
-    """Material, Zensical and the themes built on them put their settings into every page."""
-    for row in islice((row for row in made if not row.claims.redirect), _PAGES_TRIED):
-        script = parse((site.directory / row.page.path).read_bytes()).css_first("script#__config")
-        try:
-            config = json.loads(script.text()) if script else None
-        except ValueError:
-            continue
-        if isinstance(config, dict) and "features" in config:
-            return config
+def _made_by_generator(read: ReadPage) -> bool:
+    has_canonical = bool(read.head.canonicals) and not read.urls.redirect
+    return read.page.omit not in ("draft", "unbuilt") and (read.page.rendered or has_canonical)
+
+
+def _sitemap_use(pages: Sequence[ReadPage], site: Site) -> SitemapUse | None:
+    for read in islice((each for each in pages if not each.urls.redirect), _PAGES_TRIED):
+        if use := sitemap_use(parse((site.directory / read.page.path).read_bytes())):
+            return use
     return None

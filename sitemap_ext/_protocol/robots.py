@@ -1,27 +1,17 @@
 """Read robots.txt: what it forbids and which sitemaps it names."""
 
-import os
 import re
 from pathlib import Path
 
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.limits import ROBOTS_MAX_BYTES
-from sitemap_ext._protocol.urls import origin_of, resolve
+from sitemap_ext._protocol.urls import resolve
 
 ROBOTS = "robots.txt"
 
 # A crawler without a group of its own falls under `*`, so these stand for all that matter.
 _CRAWLERS = ("*", "Googlebot", "Bingbot", "Baiduspider", "YandexBot", "DuckDuckBot", "Applebot")
 _SITEMAP_LINE = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*([^#\n]*)", re.I | re.M)
-
-
-def on_read_the_docs() -> bool:
-    return os.environ.get("READTHEDOCS", "").lower() == "true"
-
-
-def reaches_crawlers(site_url: str) -> bool:
-    """Whether a robots.txt in the site's own folder is served at the root of its host."""
-    return site_url == origin_of(site_url) or on_read_the_docs()
 
 
 class Robots:

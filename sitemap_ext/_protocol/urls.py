@@ -173,3 +173,7 @@ def files_behind(path: str) -> tuple[str, ...]:
     if not path or path.endswith("/"):
         return f"{path}index.html", f"{path}index.htm"
     return path, f"{path}.html", f"{path}/index.html"
+
+
+def is_html(path: str) -> bool:
+    return path.lower().endswith((".html", ".htm", ".xhtml"))

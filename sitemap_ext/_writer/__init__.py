@@ -1,6 +1,6 @@
 """Entries to files. This package is the only code that writes into the output folder."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
@@ -119,8 +119,8 @@ def _stage_groups(sorter: Sorter, stem: str, options: Options, *, numbered: bool
 
 def _baidu_notice(sitemaps: list[Sitemap], site_url: str, too_long: int) -> Message:
     text = (
-        f"{count(too_long, 'page')} left out for Baidu as too long (over {BAIDU_MAX_URL_LENGTH} bytes "
-        "once encoded)."
+        f"{count(too_long, 'page')} left out for Baidu as too long "
+        f"(over {BAIDU_MAX_URL_LENGTH} bytes once encoded)."
     )
     addresses = [site_url + link_to(sitemap.name) for sitemap in sitemaps]
     if sitemaps:

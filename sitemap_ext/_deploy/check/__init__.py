@@ -13,7 +13,6 @@ from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.robots import ROBOTS
 from sitemap_ext._protocol.urls import folder_of, link_to, origin_of, resolve
-from sitemap_ext._record import Record
 
 #: So many pages with one date suggest the build's clock.
 _MANY = 20

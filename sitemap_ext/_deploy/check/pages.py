@@ -6,14 +6,14 @@ from typing import NamedTuple
 from sitemap_ext._deploy.assembled.versions import version_folders
 from sitemap_ext._deploy.check.findings import Finding, finding
 from sitemap_ext._deploy.read.sources import Folder, index_names, sitemap_folders
+from sitemap_ext._generators.output import walk
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._pages.folder import walk
-from sitemap_ext._pages.head_urls import claims
-from sitemap_ext._pages.html import Head, is_html, read_page
-from sitemap_ext._pages.select import not_a_page
+from sitemap_ext._pages.head_urls import resolve_head_urls
+from sitemap_ext._pages.html import Head, read_page
+from sitemap_ext._pages.select import why_not_a_page
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.robots import Robots
-from sitemap_ext._protocol.urls import link_to, restyle, same_page
+from sitemap_ext._protocol.urls import is_html, link_to, restyle, same_page
 from sitemap_ext._record import Kind, Record
 
 
@@ -72,7 +72,7 @@ class PageCheck:
         folder = self._folder
         own = folder.site_url + link_to(path)
         url = listed_as or restyle(own, "directory")
-        _, redirect, canonicals = claims(head, own)
+        _, redirect, canonicals = resolve_head_urls(head, own)
         if redirect:
             if listed_as:
                 yield "redirect-listed", f"{url} is listed, but redirects to {redirect}"
@@ -89,7 +89,7 @@ class PageCheck:
             if listed_as and not same_page(canonical, url):
                 yield "canonical-mismatch", f"{url} is listed, but its canonical is {canonical}"
         indexable = not (head.noindex or blocked) and all(same_page(c, own) for c in canonicals)
-        if wanted and indexable and not not_a_page(path, head, rendered=False):
+        if wanted and indexable and not why_not_a_page(path, head):
             link = url[len(folder.site_url) :]
             if not (self._is_recorded("omitted", path) or self._exclude.match_page(link, path)):
                 yield "unlisted-page", f"{url} can be indexed, but is in no sitemap"

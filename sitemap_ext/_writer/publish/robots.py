@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from sitemap_ext._generators.platforms import on_read_the_docs, reaches_crawlers
 from sitemap_ext._messages import Message, notice, warning
-from sitemap_ext._protocol.robots import Robots, on_read_the_docs, reaches_crawlers
+from sitemap_ext._protocol.robots import Robots
 from sitemap_ext._protocol.urls import origin_of
 from sitemap_ext._record import Record
 

@@ -1,0 +1,1 @@
+"""What we know about particular generators, themes and hosting platforms."""

@@ -1,0 +1,73 @@
+"""A page as a generator describes it, and the site that it belongs to."""
+
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from sitemap_ext._model.entry import ChangeFreq, Priority, Time, Video
+from sitemap_ext._model.reasons import Undated
+
+
+class Page(Struct, frozen=True):
+    """A file that a generator put into the site."""
+
+    #: The file's path below the output directory, with forward slashes.
+    path: str
+    #: The URL that the generator links to: encoded, and relative to the site URL. Default: `path`.
+    link: str | None = None
+    #: The file that the page was made from.
+    source: Path | None = None
+    #: The source's path below the docs directory, for patterns and messages.
+    source_name: str | None = None
+    #: Other files whose content the page shows.
+    dependencies: tuple[Path, ...] = ()
+    #: The page's front matter.
+    meta: Mapping[str, Any] = {}
+    #: False for a file that was only copied. Such a file is a page if it is HTML with a title.
+    rendered: bool = True
+    #: True if the build wrote the source, so that only the dependencies date the page.
+    generated: bool = False
+    #: The generator's own reason to leave the page out. `include` overrules "helper".
+    omit: Literal["helper", "draft", "fallback", "excluded", "unbuilt"] | None = None
+    language: str | None = None
+    #: Maps a locale to a `link`, for each translation that the generator knows.
+    translations: Mapping[str, str] = {}
+    #: A canonical URL that also counts as the page's own, although it is not the one listed.
+    alias: str | None = None
+
+
+class Site(Struct, frozen=True, kw_only=True):
+    """Where one build's files are, and where they are published."""
+
+    url: str
+    directory: Path
+    #: The directory of the generator's configuration file.
+    root: Path
+    docs: Path
+    #: True if the generator writes a `sitemap.xml` of its own.
+    has_own_sitemap: bool = False
+    #: The configuration, and the site's own code, such as hooks. They can change any page.
+    config_files: tuple[Path, ...] = ()
+
+
+class Dating(Struct, frozen=True):
+    """A page's date and where it came from, or the reason why there is none."""
+
+    value: date | None = None
+    source: Literal["page", "git", "mtime", "previous", "deploy", "sitemap"] | None = None
+    file: str | None = None
+    commit: str | None = None
+    reason: Undated | None = None
+
+
+class PageSettings(Struct, frozen=True):
+    """What a page says under `sitemap:` in its front matter."""
+
+    lastmod: Time = None
+    changefreq: ChangeFreq | None = None
+    priority: Priority | None = None
+    depends_on: tuple[str, ...] = ()
+    videos: tuple[Video, ...] = ()

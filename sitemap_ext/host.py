@@ -1,0 +1,146 @@
+"""The interface for an adapter: the code that connects a documentation generator to sitemap-ext.
+
+The MkDocs plugin and the Sphinx extension use only this module and `sitemap_ext` itself. An adapter
+makes a `Build` when the generator starts, and gives it the pages when the generator is done.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec.structs import asdict, replace
+
+from sitemap_ext import _pipeline, _writer
+from sitemap_ext._files import write_file
+from sitemap_ext._generators.helper_pages import is_helper_page
+from sitemap_ext._messages import Message, notice
+from sitemap_ext._model import Page, Site
+from sitemap_ext._options import Options, parse_options
+from sitemap_ext._options.site_url import find_site_url, no_site_url
+from sitemap_ext._pages.front_matter import read_markdown_meta, relevant
+from sitemap_ext._protocol.languages import nearest_hreflang
+from sitemap_ext._protocol.urls import LOCAL_SITE, is_absolute, restyle
+from sitemap_ext._report import Report
+from sitemap_ext._report.summary import summary
+
+__all__ = [
+    "Build",
+    "find_site_url",
+    "front_matter",
+    "is_helper_page",
+    "nearest_hreflang",
+    "parse_options",
+    "write_file",
+]
+
+_T = TypeVar("_T")
+_Path = str | os.PathLike[str]
+
+
+def front_matter(meta: Mapping[Any, Any], markdown: str = "") -> dict[str, Any]:
+    """Return the part of a page's front matter that a sitemap can depend on.
+
+    If `meta` is empty, the front matter is read from the start of `markdown`.
+    """
+    return relevant(meta or read_markdown_meta(markdown))
+
+
+class Build:
+    """One build of a site. Make it before the generator cleans the output directory.
+
+    `root` is the directory of the generator's configuration file, and `docs` that of the sources.
+    `preview` is for a local server, which uses no network, writes no report and needs no dates.
+    """
+
+    def __init__(
+        self,
+        directory: _Path,
+        options: Options,
+        *,
+        root: _Path = ".",
+        docs: _Path | None = None,
+        preview: bool = False,
+    ) -> None:
+        self._directory = Path(directory)
+        self._options = parse_options(asdict(options))
+        self._root = Path(root).absolute()
+        self._docs = Path(docs or root).absolute()
+        self._preview = preview
+        self._failures: dict[str, str] = {}
+
+    def canonical_url(self, url: str) -> str:
+        """Return a page's URL in the form that the `url_style` option asks for."""
+        return restyle(url, self._options.url_style)
+
+    def attempt(self, plugin: str, question: Callable[..., _T], *arguments: object) -> _T | None:
+        """Call a function that reads another plugin's internals. Return None if it fails.
+
+        The report then has a notice that names the plugin, and the build goes on.
+        """
+        try:
+            return question(*arguments)
+        except Exception as error:
+            self._failures.setdefault(plugin, f"{type(error).__name__}: {error}")
+            return None
+
+    def finish(
+        self,
+        pages: Iterable[Page],
+        options: Options | None = None,
+        *,
+        has_own_sitemap: bool = False,
+        url_setting: str = "site_url",
+        config_files: Iterable[_Path] = (),
+        messages: Iterable[Message] = (),
+    ) -> Report:
+        """Write the sitemaps, the index and robots.txt, once every page is on disk.
+
+        `options` replaces the first ones, for settings that are final only now. `config_files` are
+        the site's configuration and its own code. `messages` are the adapter's, for the report.
+        """
+        options = parse_options(asdict(options)) if options else self._options
+        options = _for_preview(options) if self._preview else options
+        url = find_site_url({"site_url": options.site_url})
+        if url is None or url == LOCAL_SITE:
+            _writer.write(
+                [], self._directory, "", Options(filename=options.filename), _writer.Build()
+            )
+            messages = (*messages, no_site_url(url, url_setting))
+            return Report(site_url=None, summary=summary(0, 0, ()), messages=messages)
+        site = Site(
+            url=url,
+            directory=self._directory,
+            root=self._root,
+            docs=self._docs,
+            has_own_sitemap=has_own_sitemap,
+            config_files=tuple(map(Path, config_files)),
+        )
+        report = _pipeline.run(pages, site, options)
+        report = replace(report, messages=(*messages, *self._failure_notices(), *report.messages))
+        if options.report:
+            from sitemap_ext._report.render import render_report
+
+            path = site.root / options.report
+            write_file(path, render_report(report, path.suffix))
+        return report
+
+    def _failure_notices(self) -> list[Message]:
+        text = (
+            "Could not read what these plugins know about the pages, probably because they have "
+            "changed. Dates may miss files that they include, and pages that they mark may be "
+            "listed. Update sitemap-ext, or use the previous option or depends_on:"
+        )
+        lines = [f"{plugin}: {error}" for plugin, error in sorted(self._failures.items())]
+        return [notice("plugin-failed", text, lines)] if lines else []
+
+
+def _for_preview(options: Options) -> Options:
+    return replace(
+        options,
+        # A preview is served from localhost, where the published URLs would be out of scope.
+        extra_urls=tuple(url for url in options.extra_urls if not is_absolute(url)),
+        require_lastmod=False,
+        git_fetch_history=False,
+        report=None,
+    )
