@@ -61,7 +61,7 @@ def test_a_404_is_a_first_deploy(new, serve):
         ((200, ""), "is empty"),
         ((200, index(f"{URL}gone.xml")), "does not exist"),
         ((200, urlset("a"), {"Content-Length": 9999}), "broke off"),
-        ((302, b"", {"Location": "/sitemap.xml"}), "again and again"),
+        ((302, b"", {"Location": "/sitemap.xml"}), "too many redirects"),
     ],
 )
 def test_any_other_failure_is_an_error(tmp_path, new, serve, reply, words):

@@ -8,8 +8,10 @@ from urllib.request import getproxies, proxy_bypass
 
 import urllib3
 
-from sitemap_ext._deploy.read.reader import MAX_READ, too_big
+from sitemap_ext._deploy.read.reader import MAX_READ, Unreadable, too_big
+from sitemap_ext._protocol.urls import resolve
 
+_MAX_REDIRECTS = 5
 _RETRIES = 3
 _RETRIED = (429, 500, 502, 503, 504)
 #: A server that asks for a longer pause than this many seconds gets no retry in this run.
@@ -37,6 +39,29 @@ def _pool(url: str) -> urllib3.PoolManager:
     login = urllib3.util.parse_url(proxy).auth
     headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
     return urllib3.ProxyManager(proxy, proxy_headers=headers)
+
+
+def get(url: str, timeout: float, headers: Mapping[str, str] | None = None) -> Reply:
+    """Fetch a URL, following redirects on the same host. Return the last reply, of any status.
+
+    Raises Unreadable if there is no reply, if it is too big, or if a redirect cannot be followed.
+    """
+    host = urlsplit(url).netloc
+    for _ in range(_MAX_REDIRECTS):
+        try:
+            reply = request("GET", url, timeout, headers=headers)
+        except NoAnswer as error:
+            raise Unreadable("unreadable", str(error)) from None
+        if not (300 <= reply.status < 400 and reply.location):
+            return reply
+        target = resolve(url, reply.location)
+        if target is None:
+            raise Unreadable("unreadable", "it redirects to something that is not a valid URL")
+        if urlsplit(target).netloc != host:
+            text = f"it redirects to {target}, on another host; give that URL if you mean it"
+            raise Unreadable("unreadable", text)
+        url = target
+    raise Unreadable("unreadable", "too many redirects")
 
 
 def request(

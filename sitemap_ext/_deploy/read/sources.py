@@ -28,7 +28,6 @@ INDEX = "sitemap-index.xml"
 #: Of these, the first that exists is read.
 WELL_KNOWN = ("sitemap.xml", "sitemap.xml.gz", "sitemap_index.xml", "sitemap.txt")
 
-_REDIRECTS = 5
 _SAMPLE = 200
 #: Stands in until a sitemap tells where its folder is published.
 UNKNOWN_SITE = "https://site.invalid/"
@@ -150,26 +149,15 @@ class Live(Source):
         return self._cache.pop(served) if served in self._cache else self._get(served)
 
     def _get(self, url: str, *, keep: bool = False) -> bytes | None:
-        from sitemap_ext._deploy.http import NoAnswer, request
+        from sitemap_ext._deploy.http import get
 
-        asked = url
-        for _ in range(_REDIRECTS):
-            try:
-                reply = request("GET", url, self._timeout)
-            except NoAnswer as error:
-                raise Unreadable("unreadable", str(error)) from None
-            if reply.status in (200, 404):
-                data = reply.body if reply.status == 200 else None
-                if keep:
-                    self._cache[asked] = data
-                return data
-            if not (300 <= reply.status < 400 and reply.location):
-                raise Unreadable("unreadable", f"the server answered {reply.status}")
-            url = resolve(url, reply.location) or ""
-            if urlsplit(url).netloc != urlsplit(self._base).netloc:
-                text = f"it redirects to {url}, on another host; give that address if you mean it"
-                raise Unreadable("unreadable", text)
-        raise Unreadable("unreadable", "it redirects again and again")
+        reply = get(url, self._timeout)
+        if reply.status not in (200, 404):
+            raise Unreadable("unreadable", f"the server answered {reply.status}")
+        data = reply.body if reply.status == 200 else None
+        if keep:
+            self._cache[url] = data
+        return data
 
 
 def open_source(target: str, site_url: str | None, timeout: float) -> Source:
