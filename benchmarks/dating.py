@@ -8,8 +8,8 @@ from pathlib import Path
 from benchmarks.inputs import page_names, repository
 from benchmarks.measure import Rows
 from sitemap_ext import Options, Page
-from sitemap_ext._dates.choose import Request, date_pages
-from sitemap_ext._model import PageSettings, Site
+from sitemap_ext._dates.choose import Dater, Request
+from sitemap_ext._model import Dating, PageSettings, Site
 
 PIPELINE = (
     "git rev-list --first-parent HEAD -- | git diff-tree --stdin -r --root --raw -z --no-abbrev "
@@ -29,7 +29,11 @@ def ten_thousand_pages(folder: Path) -> Rows:
     repository(folder, {path: f"# {path}\n" for path in paths}, 20_000)
     site = Site(url="https://example.com/", directory=folder, root=folder, docs=folder / "docs")
     requests = [Request(Page(path, source=folder / path), PageSettings(), True) for path in paths]
-    datings, _ = date_pages(requests, site, Options())
+
+    def ours() -> list[Dating]:
+        return list(Dater(site, Options()).date(requests, {}).pages.values())
+
+    datings = ours()
 
     def bare() -> None:
         subprocess.run(PIPELINE, shell=True, cwd=folder, stdout=subprocess.DEVNULL, check=True)
@@ -39,11 +43,9 @@ def ten_thousand_pages(folder: Path) -> Rows:
             command = ["git", "log", "-1", "--first-parent", "--format=%H", "--", path]
             assert subprocess.check_output(command, cwd=folder, text=True).strip() == dating.commit
 
-    rounds = [
-        (_seconds(bare), _seconds(lambda: date_pages(requests, site, Options()))) for _ in range(5)
-    ]
-    floor, ours = map(min, zip(*rounds, strict=True))
+    rounds = [(_seconds(bare), _seconds(ours)) for _ in range(5)]
+    floor, seconds = map(min, zip(*rounds, strict=True))
     each = _seconds(one_by_one) * len(paths) / SAMPLE
     yield "the bare git pipeline", f"{floor:.2f} s, 1.00x"
-    yield "sitemap-ext", f"{ours:.2f} s, {ours / floor:.2f}x"
+    yield "sitemap-ext", f"{seconds:.2f} s, {seconds / floor:.2f}x"
     yield f"`git log` for each page, scaled from {SAMPLE}", f"{each:,.0f} s, {each / floor:,.0f}x"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from sitemap_ext._dates.choose import Request, date_pages
+from sitemap_ext._dates.choose import Dater, Request
+from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Entry, Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.entries import make_entries
@@ -26,9 +27,13 @@ def run(pages: Iterable[Page], site: Site, options: Options) -> Report:
         requests[each.read.page.path] = Request(
             each.read.page, each.read.front_matter.settings, True
         )
-    datings, date_messages = date_pages(list(requests.values()), site, options)
-    dates = dict(zip(requests, datings, strict=True))
+    dates, _, losses, date_messages = Dater(site, options).date(list(requests.values()), {})
 
+    if losses and options.require_lastmod:
+        raise SitemapError(
+            "require_lastmod is on. " + " ".join(m.text for m in losses + date_messages),
+            "lastmod-required",
+        )
     entries, notes, page_messages = make_entries(selection, dates, site, options)
     theme_entries = [Entry(read.generator_url, dates[read.page.path].value) for read in theme.pages]
     build = Build(
@@ -39,7 +44,7 @@ def run(pages: Iterable[Page], site: Site, options: Options) -> Report:
     written = write(entries, site.directory, site.url, options, build)
 
     reports = page_reports(selection, dates, notes, site, options)
-    messages = (*page_messages, *date_messages, *written.messages)
+    messages = (*page_messages, *losses, *date_messages, *written.messages)
     return Report(
         site_url=site.url,
         summary=summary(written.listed, written.dated, written.sitemaps, reports),

@@ -7,6 +7,7 @@ import pytest
 
 from sitemap_ext import Options
 from sitemap_ext._dates.git.history import History
+from sitemap_ext._model import Undated
 from tests.support.git import git, oracle
 
 PATHS = ["a.md", "docs/b.md", "docs/c d.md", "docs/:e*.md", "docs/x/y/z/é.md", "src/f.py"]
@@ -48,11 +49,13 @@ def test_full_and_shallow_clones_agree_with_git_log(tmp_path, seed):
     full.mkdir()
     paths = random_history(full, seed)
     expected = {path: oracle(full, f":(literal){path}") for path in paths}
-    history = History(str(full), paths, Options())
+    history = History(str(full), Options())
+    history.read(paths)
     assert {path: day_and_time(history.of(path)) for path in paths} == expected
 
     git(tmp_path, "clone", "-q", f"--depth={seed % 8 + 1}", full.as_uri(), shallow)
-    history = History(str(shallow), paths, Options())
+    history = History(str(shallow), Options())
+    history.read(paths)
     for path in paths:
         found = history.of(path)
-        assert found.state == "shallow" or day_and_time(found) == expected[path]
+        assert found.problem is Undated.SHALLOW or day_and_time(found) == expected[path]

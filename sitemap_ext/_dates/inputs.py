@@ -1,12 +1,13 @@
-"""The files whose history dates a page."""
+"""Find the files that a page is made from, and where git keeps them."""
 
-import glob
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from sitemap_ext._dates.git.locate import Location, Locator, is_installed, is_within
+from sitemap_ext._dates.globs import matching_files
+from sitemap_ext._messages import Message, warning
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options.patterns import Patterns
 
@@ -18,9 +19,15 @@ class Input(NamedTuple):
 
 
 class Inputs(NamedTuple):
-    #: The page's own file. Without its history the page has no date, whatever it includes.
+    """The files that date one page."""
+
+    #: The page's source. Without its history the page has no date, whatever it includes.
     own: Input | None
     others: list[Input]
+    #: The files that `depends_on` names, including any that `lastmod_ignore` matches.
+    declared: Sequence[str] = ()
+    #: True if the build wrote the source.
+    generated: bool = False
 
     def all(self) -> list[Input]:
         return [self.own, *self.others] if self.own else self.others
@@ -32,31 +39,43 @@ class InputFinder:
         self._locator = Locator()
         self._ignore = Patterns(lastmod_ignore)
         self._dependencies: dict[tuple[str, str | None], list[Input]] = {}
-        self._globs: dict[str, list[str]] = {}
+        self._globs: dict[tuple[Path, str], list[str]] = {}
+        self._unmatched: list[str] = []
+        #: The root of the project's own repository.
         self.home = self._locator.repository_of(os.path.realpath(site.root))
         self.home = self.home or self._locator.repository_of(os.path.realpath(site.docs))
         #: Paths in messages, in the report and in `lastmod_ignore` start here.
         self.top = self.home or os.path.realpath(site.root)
-        #: `depends_on` items that match no file, each with its page.
-        self.unmatched: list[str] = []
 
     def name(self, file: str) -> str:
-        inside = is_within(file, self.top)
-        name = file[len(self.top) :].lstrip(os.sep) if inside else os.path.relpath(file, self.top)
-        return name.replace(os.sep, "/")
+        """Return a file's path as messages and the report show it."""
+        if is_within(file, self.top):
+            return file[len(self.top) :].lstrip(os.sep).replace(os.sep, "/")
+        try:
+            return os.path.relpath(file, self.top).replace(os.sep, "/")
+        except ValueError:  # On Windows, no relative path leads to another drive.
+            return file.replace(os.sep, "/")
 
     def find(self, page: Page, depends_on: Sequence[str]) -> Inputs:
         own, others, repository = None, [], None
-        if page.source is not None and os.path.exists(page.source):
+        if page.source is not None and os.path.isfile(page.source):
             real, links = self._locator.follow(os.path.abspath(page.source))
             own = Input(real, self._locator.locate(real))
             repository = own.location.repository if own.location else None
             others = [self._related(link, repository) for link in links]
-        for file in (*map(os.fspath, page.dependencies), *self._expand(page, depends_on)):
+        declared = list(self._expand(page, depends_on)) if depends_on else []
+        for file in (*map(os.fspath, page.dependencies), *declared):
             if (file, repository) not in self._dependencies:
                 self._dependencies[file, repository] = self._dependency(file, repository)
             others += self._dependencies[file, repository]
-        return Inputs(own, others)
+        return Inputs(own, others, declared, page.generated)
+
+    def messages(self) -> list[Message]:
+        text = (
+            "depends_on matches no file. Give a path from the page's directory, the docs directory "
+            "or the repository's root:"
+        )
+        return [warning("missing-dependency", text, self._unmatched)] if self._unmatched else []
 
     def _dependency(self, file: str, repository: str | None) -> list[Input]:
         if not os.path.isfile(file):
@@ -71,7 +90,7 @@ class InputFinder:
         return [found, *(self._related(link, repository) for link in links)]
 
     def _related(self, file: str, repository: str | None) -> Input:
-        """Someone else's checkout, such as that of an editable install, dates nothing."""
+        """Locate a file, unless it is in another project's checkout, as in an editable install."""
         location = self._locator.locate(file)
         for ours in (self.home, repository):
             if location and ours:
@@ -80,26 +99,16 @@ class InputFinder:
         return Input(file, None)
 
     def _expand(self, page: Page, depends_on: Sequence[str]) -> Iterator[str]:
+        beside = page.source.parent if page.source and not page.generated else None
+        beside = beside or (self._site.docs / (page.source_name or "index")).parent
+        bases = [beside, self._site.docs, self._site.root, Path(self.top)]
         for pattern in depends_on:
-            beside = page.source.parent if page.source and not page.generated else None
-            beside = beside or (self._site.docs / (page.source_name or "")).parent
-            bases = [beside, self._site.docs, self._site.root, Path(self.top)]
             relative = pattern.replace("\\", "/")
             for base in bases[-1:] if relative.startswith("/") else bases:
-                if files := self._glob(base, relative.lstrip("/")):
-                    yield from files
+                if (key := (base, relative.lstrip("/"))) not in self._globs:
+                    self._globs[key] = matching_files(os.fspath(base), key[1])
+                if self._globs[key]:
+                    yield from self._globs[key]
                     break
             else:
-                self.unmatched.append(f"{page.source_name or page.path}: {pattern}")
-
-    def _glob(self, base: Path, pattern: str) -> list[str]:
-        literal = os.path.join(base, pattern)
-        if literal not in self._globs:
-            matches = [literal] if os.path.exists(literal) else []
-            matches = matches or glob.glob(pattern, root_dir=base, recursive=True)
-            files = set()
-            for match in (os.path.join(base, each) for each in matches):
-                below = glob.glob("**", root_dir=match, recursive=True)
-                files |= {match, *(os.path.join(match, each) for each in below)}
-            self._globs[literal] = sorted(filter(os.path.isfile, files))
-        return self._globs[literal]
+                self._unmatched.append(f"{page.source_name or page.path}: {pattern}")

@@ -1,80 +1,81 @@
-"""Why git gave no dates, and what to do about it on the service that runs the build."""
+"""Explain why git gave no dates, and how to fix it."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 from sitemap_ext._dates.git.history import History
+from sitemap_ext._dates.inputs import InputFinder
+from sitemap_ext._generators.platforms import UNSHALLOW, full_clone_advice
 from sitemap_ext._messages import Message, count, notice
+from sitemap_ext._model import Undated
 
-_UNSHALLOW = "git fetch --unshallow"
-_SERVICES = {
-    "GITHUB_ACTIONS": (
-        "On GitHub Actions, give actions/checkout `fetch-depth: 0` (and `filter: blob:none` to "
-        "keep it quick)"
-    ),
-    "GITLAB_CI": "On GitLab CI, set `GIT_DEPTH: 0` under the job's `variables`",
-    "READTHEDOCS": (
-        f"On Read the Docs, add `{_UNSHALLOW} || true` under `build.jobs.post_checkout` in "
-        ".readthedocs.yaml"
-    ),
-    "CF_PAGES": f"On Cloudflare Pages, start the build command with `{_UNSHALLOW} &&`",
-    "VERCEL": "On Vercel, set the environment variable `VERCEL_DEEP_CLONE=true`",
-    "TF_BUILD": "On Azure Pipelines, give the `checkout` step `fetchDepth: 0`",
-    "BITBUCKET_BUILD_NUMBER": "On Bitbucket Pipelines, set `depth: full` under `clone`",
-    "TRAVIS": "On Travis CI, set `depth: false` under `git`",
-}
-_REMEDIES = {
-    "no-repository": "Build from a git checkout",
-    "no-commits": "Commit the pages",
-    "no-git": "Install git",
-    "git-failed": "Mend that and build again",
+#: These are normal for a few pages. They get a notice when most pages have no date.
+_CAUSES_IN_FILES = {
+    Undated.OUTSIDE: ("no-repository", "the sources are not in a git repository"),
+    Undated.UNTRACKED: ("untracked", "the sources are not tracked by git"),
+    Undated.MODIFIED: ("uncommitted", "the files have uncommitted changes"),
+    Undated.FUTURE: ("future-commit", "the last commit is dated in the future"),
 }
 
 
-def _shallow_remedy() -> str:
-    remedies = (remedy for variable, remedy in _SERVICES.items() if os.environ.get(variable))
-    return next(remedies, f"Run `{_UNSHALLOW}` before the build")
-
-
-def _undated(pages: int) -> str:
+def _no_date(pages: int) -> str:
     return f"{count(pages, 'page')} {'has' if pages == 1 else 'have'} no date from git"
 
 
 def history_notices(
-    undated: Mapping[str, int], histories: Mapping[str, History], home: str | None
+    reasons: Counter[Undated], histories: Sequence[History], finder: InputFinder
 ) -> list[Message]:
-    """One notice for each kind of missing history. `undated` counts pages by that kind."""
+    """Give a notice for each way in which history is missing. `reasons` counts pages."""
     notices = []
-    if pages := undated.get("shallow"):
-        nested = [name for name, each in histories.items() if each.shallow and each.root != home]
-        text = f"This is a shallow clone, so {_undated(pages)}. {_shallow_remedy()}"
+    if pages := reasons[Undated.SHALLOW]:
+        text = f"This is a shallow clone, so {_no_date(pages)}. {full_clone_advice()}"
+        nested = [finder.name(h.root) for h in histories if h.shallow and h.root != finder.home]
         if nested:
-            text += f", and run `{_UNSHALLOW}` in {', '.join(nested)}"
-        if not any(each.fetch_failure for each in histories.values()):
+            text += f", and run `{UNSHALLOW}` in {', '.join(nested)}"
+        if not any(each.fetch_failure for each in histories):
             text += "; or set git_fetch_history to true"
         notices.append(notice("shallow-clone", text + "."))
-    causes = dict(each.failure for each in histories.values() if each.failure)
-    blocked = undated.get("failed", 0)
-    if home is None and undated.get("outside"):
-        causes["no-repository"] = "the sources are not in a git repository"
-        blocked += undated["outside"]
-    for code, cause in causes.items() if blocked else ():
-        text = (
-            f"{_undated(blocked)}: {cause.rstrip('.')}. "
-            f"{_REMEDIES[code]}, or take git out of the lastmod option."
-        )
-        notices.append(notice(code, text))
+    if pages := reasons[Undated.FAILED]:
+        failures = {each.failure.code: each.failure for each in histories if each.failure}
+        for code, cause, fix in failures.values():
+            text = f"{_no_date(pages)}: {cause.rstrip('.')}. {fix}, or take git out of lastmod."
+            notices.append(notice(code, text))
+    if finder.home is None and reasons[Undated.OUTSIDE]:
+        notices.append(_file_notice(Undated.OUTSIDE, reasons))
     return notices
 
 
-def other_messages(histories: Sequence[History], ignored: Sequence[str]) -> list[Message]:
+def loss_notices(undated: Counter[Undated], pages: int) -> list[Message]:
+    """Give a notice for each cause, if most of the pages that have a source have no date."""
+    lost = sum(undated[each] for each in (*_CAUSES_IN_FILES, Undated.SHALLOW, Undated.FAILED))
+    if 2 * lost <= pages - undated[Undated.GENERATED]:
+        return []
+    return [_file_notice(reason, undated) for reason in _CAUSES_IN_FILES if undated[reason]]
+
+
+def _file_notice(reason: Undated, counts: Counter[Undated]) -> Message:
+    code, cause = _CAUSES_IN_FILES[reason]
+    return notice(code, f"{_no_date(counts[reason])}: {cause}. {reason.fix}")
+
+
+def no_source_notices(undated: Counter[Undated], pages: int) -> list[Message]:
+    """Give a notice if most pages have no source that could date them."""
+    if 2 * undated[Undated.GENERATED] <= pages:
+        return []
+    text = f"{_no_date(undated[Undated.GENERATED])}: no committed source is known for them."
+    return [notice("no-source", f"{text} {Undated.GENERATED.fix}")]
+
+
+def option_notices(histories: Sequence[History], ignored: Sequence[str]) -> list[Message]:
+    """Give a notice if `git_fetch_history` or `git_ignore_commits` could not do its job."""
     messages = []
     if failure := next((each.fetch_failure for each in histories if each.fetch_failure), None):
-        text = f"git_fetch_history could not complete the clone: {failure}. {_shallow_remedy()}."
+        text = f"git_fetch_history could not complete the clone: {failure}. {full_clone_advice()}."
         messages.append(notice("fetch-failed", text))
-    known = [oid for each in histories for oid in each.ignored_hashes]
+    read = [each for each in histories if each.ignored_hashes is not None]
+    known = [oid for each in read for oid in each.ignored_hashes or ()]
     unknown = [name for name in ignored if not any(oid.startswith(name.lower()) for oid in known)]
-    if unknown and histories and not any(each.shallow or each.failure for each in histories):
+    if unknown and read and not any(each.shallow or each.failure for each in histories):
         text = (
             f"git_ignore_commits names commits that are not in this clone: {', '.join(unknown)}. "
             "Correct or remove them."

@@ -1,4 +1,4 @@
-"""A page's own settings: YAML front matter, or the field list that opens a reST file."""
+"""Read a page's own settings from YAML front matter, or from the fields that open a reST file."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sitemap_ext._model import PageSettings
 from sitemap_ext._options.convert import Invalid, convert_field, field_name, truth
-from sitemap_ext._protocol.times import parse_time
+from sitemap_ext._protocol.times import implausible_date, parse_time
 
 _YAML_BLOCK = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _RST_PREAMBLE = re.compile(r"(?:\s*\n|\.\. (?!\S+::).*\n(?:[ \t]+.*\n)*)*")
@@ -23,7 +23,7 @@ class FrontMatter(NamedTuple):
 
 
 def _load_yaml(text: str) -> object:
-    """Every value stays text, so that an impossible date gets a message of ours."""
+    """Parse YAML with every value as text, so that we can explain an impossible date."""
     import yaml
 
     try:
@@ -47,7 +47,7 @@ def read_rst_meta(text: str) -> dict[str, Any]:
 
 
 def relevant(meta: Mapping[Any, Any]) -> dict[str, Any]:
-    """The part of a page's front matter that a sitemap can depend on."""
+    """Return the part of a page's front matter that a sitemap can depend on."""
     named = ((field_name(key), value) for key, value in meta.items())
     return {
         name: value
@@ -57,14 +57,14 @@ def relevant(meta: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def _unpacked(value: object) -> object:
-    """Sphinx keeps every field as text, and MyST writes a list or a mapping there as JSON."""
+    """Parse a list or a mapping that is given as text, as Sphinx and MyST store them."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         return _load_yaml(re.sub("[“”]", '"', value) if '"' not in value else value) or value
     return value
 
 
 def read_settings(meta: Mapping[Any, Any]) -> FrontMatter:
-    """A bad value costs only itself: the page and its other settings stay."""
+    """Validate a page's settings. A bad value is reported, and the other settings still apply."""
     meta = relevant(meta)
     if not meta:
         return FrontMatter()
@@ -90,11 +90,15 @@ def read_settings(meta: Mapping[Any, Any]) -> FrontMatter:
                 name, values[name] = convert_field(key, value, PageSettings)
         except Invalid as error:
             problems.append(str(error))
+    if (lastmod := values.get("lastmod")) and (problem := implausible_date(lastmod)):
+        problems.append(
+            f"lastmod: {values.pop('lastmod')} {problem}; use the day of the last change."
+        )
     return FrontMatter(PageSettings(**values), truth(block) is False, tuple(problems))
 
 
 def publication_date(meta: Mapping[Any, Any]) -> date | None:
-    """`date`, or `date.created` as Material's blog has it. Raises ValueError for a bad one."""
+    """Return `date`, or `date.created` as in Material's blog. Raise ValueError for a bad one."""
     value = _unpacked(relevant(meta).get("date"))
     if isinstance(value, Mapping):
         value = value.get("created")

@@ -1,8 +1,8 @@
-"""Dates as people write them and as sitemaps hold them."""
+"""Parse dates as people write them, and format them as sitemaps need them."""
 
 import os
 import re
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 
 from sitemap_ext._messages import SitemapError
 
@@ -16,7 +16,7 @@ _WRITTEN = re.compile(
 
 
 def parse_time(value: object) -> date:
-    """A plain day, or a time in UTC. A time without a zone is taken as UTC."""
+    """Return a plain day, or a time in UTC. A time without a zone is taken as UTC."""
     try:
         if isinstance(value, str) and (
             match := _WRITTEN.fullmatch(value.strip(" \t\r\n'\"“”\u2018\u2019"))
@@ -35,20 +35,29 @@ def parse_time(value: object) -> date:
 
 
 def instant(value: date) -> datetime:
-    """The moment in UTC at which a day starts, or that a time names."""
+    """Return the moment in UTC at which a day starts, or that a time names."""
     if not isinstance(value, datetime):
         return datetime.combine(value, time(), UTC)
     return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
 
 
+def implausible_date(value: date) -> str | None:
+    """Say why no page can have changed on this date, in words that follow it. None if one can."""
+    # 1970-01-01 is what many programs write for "no date".
+    if instant(value) < datetime(1970, 1, 2, tzinfo=UTC):
+        return "is older than any web page"
+    # A day's margin covers every time zone.
+    return "is in the future" if instant(value) > datetime.now(UTC) + timedelta(days=1) else None
+
+
 def format_time(value: object, form: str = "datetime") -> str:
-    """The text of a date in a sitemap. These texts sort in order of time."""
+    """Format a date for a sitemap. These texts sort in order of time."""
     text = parse_time(value).isoformat().replace("+00:00", "Z")
     return text[:10] if form == "date" else text
 
 
 def build_clock() -> datetime:
-    """Now, unless a reproducible build fixes the time."""
+    """Return the current time, or the one that SOURCE_DATE_EPOCH fixes."""
     fixed = os.environ.get("SOURCE_DATE_EPOCH", "").strip()
     try:
         return datetime.fromtimestamp(int(fixed), UTC) if fixed else datetime.now(UTC)

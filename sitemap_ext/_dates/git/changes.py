@@ -9,12 +9,12 @@ from sitemap_ext._dates.git.run import GitError
 class Commit(NamedTuple):
     #: Hash, time and parents, with spaces between.
     header: bytes
-    #: Path to ":old-mode new-mode old-blob new-blob status". Few are ever looked at.
+    #: Maps a path to ":old-mode new-mode old-blob new-blob status", which is parsed only if needed.
     changes: dict[bytes, bytes]
 
 
 def diff_tree(date: str = "committer") -> list[str]:
-    """The command that compares each commit on its input with that commit's first parent."""
+    """Return the command that compares each commit on its input with that commit's first parent."""
     return [
         *("diff-tree", "--stdin", "-r", "--root", "--raw", "-z", "--no-abbrev", "--no-renames"),
         *("--diff-merges=first-parent", "--encoding=UTF-8"),
@@ -23,6 +23,7 @@ def diff_tree(date: str = "committer") -> list[str]:
 
 
 def commits(chunks: Iterable[bytes]) -> Iterator[Commit]:
+    """Yield the commits in a stream of output."""
     header, change, rest = None, None, b""
     changes: dict[bytes, bytes] = {}
     for chunk in chunks:
@@ -41,7 +42,7 @@ def commits(chunks: Iterable[bytes]) -> Iterator[Commit]:
 
 
 def describe(commit: Commit) -> tuple[str, int, int]:
-    """A commit's hash, its time, and how many parents it has in this clone."""
+    """Return a commit's hash, its time, and how many parents it has in this clone."""
     try:
         oid, time, *parents = commit.header.split()
         return oid.decode("ascii"), int(time), len(parents)
@@ -50,7 +51,7 @@ def describe(commit: Commit) -> tuple[str, int, int]:
 
 
 def blobs(change: bytes) -> tuple[bytes | None, bytes | None]:
-    """The content before and after a change; None where the file did not exist."""
+    """Return the blobs before and after a change. None means that the file did not exist."""
     try:
         _, _, old, new, status = change.split()
     except ValueError:

@@ -1,114 +1,156 @@
-"""When each of a repository's files last changed on the published branch, from one pass."""
+"""Find when each of a repository's files last changed on the published branch, in one pass."""
 
 import os
+import re
 import time
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
+from functools import cached_property
+from typing import NamedTuple
 
 from sitemap_ext._dates.git.changes import blobs, commits, describe, diff_tree
+from sitemap_ext._dates.git.checkout import Checkout, NoCommits, pathspecs
 from sitemap_ext._dates.git.ignored import IgnoredCommits
 from sitemap_ext._dates.git.run import Git, GitError, GitMissing
+from sitemap_ext._model import Undated
 from sitemap_ext._options import Options
 
-State = Literal["dated", "untracked", "modified", "future", "shallow", "failed"]
-
 #: The clocks of the committing and the building machine may differ by this many seconds.
-_CLOCK_SKEW = 300
-#: git tries every pathspec on every entry of every tree, so a few folders beat many files.
-_MOST_PATHSPECS = 24
+CLOCK_SKEW = 300
+_OLDEST_GIT = (2, 31)
 
 
 class FileHistory(NamedTuple):
-    state: State
-    #: For "shallow", the time of the clone's oldest commit: the file is no newer than that.
+    #: Why the file has no date, or None if it has one.
+    problem: Undated | None
+    #: In a shallow clone, this can be the time of the oldest commit: the file is no newer.
     time: int = 0
     commit: str | None = None
 
 
-class History:
-    """The answers for `paths`, which are relative to the repository's root."""
+class Failure(NamedTuple):
+    """Why a repository could not be read."""
 
-    def __init__(self, root: str, paths: Collection[str], options: Options) -> None:
+    code: str
+    cause: str
+    fix: str
+
+
+class History:
+    """One repository's history. Paths are relative to its root. No method raises GitError."""
+
+    def __init__(self, root: str, options: Options) -> None:
         self.root = root
-        self.shallow = False
-        #: A message code, and the cause.
-        self.failure: tuple[str, str] | None = None
+        self.failure: Failure | None = None
         self.fetch_failure: str | None = None
-        self.ignored_hashes: Collection[str] = ()
-        self._git = Git(root)
+        #: The ignored commits that this clone has. None until some history has been read.
+        self.ignored_hashes: Collection[str] | None = None
         self._options = options
+        self._fetched = False
         self._found: dict[bytes, FileHistory] = {}
+
+    @cached_property
+    def checkout(self) -> Checkout | None:
         try:
-            self._read({os.fsencode(path) for path in paths})
+            return Checkout(self.root)
         except GitError as error:
-            self.failure = "no-git" if isinstance(error, GitMissing) else "git-failed", str(error)
+            self.failure = self._diagnose(error)
+            return None
+
+    @property
+    def shallow(self) -> bool:
+        return self.checkout is not None and self.checkout.shallow
 
     def of(self, path: str) -> FileHistory:
-        default: State = "failed" if self.failure else "untracked"
+        """Return what `read` found for a path."""
+        default = Undated.FAILED if self.failure else Undated.UNTRACKED
         return self._found.get(os.fsencode(path)) or FileHistory(default)
 
-    def _read(self, paths: set[bytes]) -> None:
-        git = self._git
-        # With --revs-only, a HEAD that names no commit yet prints nothing and is no error.
-        answer = git.run("rev-parse", "--is-shallow-repository", "--revs-only", "HEAD").split()
-        if not answer or answer[0] not in (b"true", b"false"):
-            raise GitError("git printed something unexpected in place of the current commit")
-        if len(answer) < 2:
-            self.failure = "no-commits", "the repository has no commits"
+    def read(self, paths: Collection[str], *, may_fetch: bool = False) -> None:
+        """Find the dates of these files. `may_fetch` allows completing the clone first."""
+        if (checkout := self.checkout) is None:
             return
-        self.shallow, head = answer[0] == b"true", answer[1].decode("latin-1")
-        if self.shallow and self._options.git_fetch_history:
-            self._fetch(head)
-        folders = _pathspecs(paths)
-        tracked = git.run("ls-tree", "-r", "-z", "--name-only", head, "--", *folders)
-        paths.intersection_update(tracked.split(b"\0"))
-        if not paths:
-            return
-        status = git.run(
-            *("-c", "core.fileMode=false", "-c", "core.fsmonitor=false", "status", "--porcelain"),
-            *("-z", "-uno", "--no-renames", "--ignore-submodules", "--", *folders),
-        )
-        modified = paths.intersection(line[3:] for line in status.split(b"\0"))
-        self._found = dict.fromkeys(modified, FileHistory("modified"))
-        ignored = IgnoredCommits(git, self._options.git_ignore_commits)
-        self.ignored_hashes = ignored.hashes
-        if paths - modified:
-            self._found.update(self._walk(head, paths - modified, ignored))
-
-    def _fetch(self, head: str) -> None:
+        wanted = set(map(os.fsencode, paths)) - self._found.keys()
         try:
-            remotes = os.fsdecode(self._git.run("remote")).split()
-            if not remotes:
+            unchanged, modified = checkout.compare(wanted) if wanted else (set(), set())
+            self._found |= dict.fromkeys(modified, FileHistory(Undated.MODIFIED))
+            if unchanged:
+                if may_fetch and not self._fetched:
+                    self._complete_clone(checkout)
+                ignored = IgnoredCommits(checkout.git, self._options.git_ignore_commits)
+                self.ignored_hashes = ignored.hashes
+                self._found.update(self._walk(checkout, unchanged, ignored))
+        except GitError as error:
+            self.failure = self._diagnose(error)
+
+    def _complete_clone(self, checkout: Checkout) -> None:
+        """Fetch the commits and trees that a shallow or a treeless clone lacks."""
+        self._fetched = True
+        flags = ["--unshallow"] * checkout.shallow
+        try:
+            if self._is_treeless():
+                objects = ("rev-list", "--objects", "--filter=blob:none", "--missing=print")
+                listed = checkout.git.run(*objects, checkout.head, "--")
+                flags += ["--refetch"] * (b"\n?" in listed or checkout.shallow)
+            if not flags:
+                return
+            if not (remotes := os.fsdecode(checkout.git.run("remote")).split()):
                 raise GitError("the repository has no remote")
-            self._git.run(
-                *("fetch", "--quiet", "--unshallow", "--filter=blob:none", "--no-tags"),
-                *("--no-recurse-submodules", "--no-auto-gc", "--"),
-                *("origin" if "origin" in remotes else remotes[0], head),
+            # git reports progress only for a download that it keeps as a pack.
+            checkout.git.run(
+                *("-c", "fetch.unpackLimit=1", "fetch", "--progress", *flags, "--filter=blob:none"),
+                *("--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--"),
+                *("origin" if "origin" in remotes else remotes[0], checkout.head),
                 online=True,
             )
         except GitError as error:
             self.fetch_failure = str(error)
 
+    def _is_treeless(self) -> bool:
+        # `git config` fails if no setting matches.
+        with suppress(GitError):
+            filters = Git(self.root).run("config", "--get-regexp", r"\.partialclonefilter$")
+            return b"tree:" in filters
+        return False
+
+    def _diagnose(self, error: GitError) -> Failure:
+        if isinstance(error, GitMissing):
+            return Failure("no-git", str(error), "Install git")
+        if isinstance(error, NoCommits):
+            return Failure("no-commits", str(error), "Commit the pages")
+        with suppress(GitError):
+            version = re.search(r"(\d+)\.(\d+)", Git(self.root).run("version").decode("latin-1"))
+            if version and tuple(map(int, version.groups())) < _OLDEST_GIT:
+                cause = "sitemap-ext needs git {}.{} or later, and this is git ".format(
+                    *_OLDEST_GIT
+                )
+                return Failure("git-failed", cause + version[0], "Install a newer git")
+        if self._is_treeless():
+            cause = "this is a treeless clone (--filter=tree:0), so the old file lists are missing"
+            fix = "Clone with --filter=blob:none or set git_fetch_history to true"
+            return Failure("git-failed", cause, fix)
+        return Failure("git-failed", str(error), "Fix the git error and rebuild")
+
     def _walk(
-        self, head: str, paths: set[bytes], ignored: IgnoredCommits
+        self, checkout: Checkout, paths: set[bytes], ignored: IgnoredCommits
     ) -> Iterator[tuple[bytes, FileHistory]]:
-        # A path in the commit at hand, to the paths that the same file has today.
+        """Yield each path with the newest commit that changed it."""
+        # Maps a path in the commit being read to the paths that the same file has today.
         wanted = {path: [path] for path in paths}
-        folders = _pathspecs([*paths, *ignored.former_paths()])
+        directories = pathspecs([*paths, *ignored.former_paths()])
         pipeline = [
-            ["rev-list", "--first-parent", head, "--"],
-            [*diff_tree(self._options.git_date), "--", *folders],
+            ["rev-list", "--first-parent", checkout.head, "--"],
+            [*diff_tree(self._options.git_date), "--", *directories],
         ]
-        latest = time.time() + _CLOCK_SKEW
-        with closing(self._git.stream(pipeline)) as chunks:
+        latest = time.time() + CLOCK_SKEW
+        with closing(checkout.git.stream(pipeline)) as chunks:
             for commit in commits(chunks):
                 if wanted.keys().isdisjoint(commit.changes):
                     continue
                 oid, when, parents = describe(commit)
-                found = FileHistory("future" if when > latest else "dated", when, oid)
-                if not parents and self._is_boundary(oid):
-                    found = FileHistory("shallow", when)
+                found = FileHistory(Undated.FUTURE if when > latest else None, when, oid)
+                if not parents and _is_shallow_boundary(checkout, oid):
+                    found = FileHistory(Undated.SHALLOW, when)
                 changed = {path: wanted.pop(path) for path in commit.changes if path in wanted}
                 for path, today in changed.items():
                     old, new = blobs(commit.changes[path])
@@ -122,18 +164,9 @@ class History:
                 if not wanted:
                     return
 
-    def _is_boundary(self, oid: str) -> bool:
-        """Whether a commit that has no parents in this clone has some in the full history."""
-        if not self.shallow:
-            return False
-        return b"\nparent " in self._git.run("cat-file", "commit", oid).partition(b"\n\n")[0]
 
-
-def _pathspecs(paths: Iterable[bytes]) -> list[str]:
-    """A few folders or files that cover the paths; none at all, meaning everything, if need be."""
-    covering = set(paths)
-    for depth in (3, 2, 1):
-        covering = {b"/".join(path.split(b"/", depth)[:depth]) for path in covering}
-        if len(covering) <= _MOST_PATHSPECS:
-            return sorted(map(os.fsdecode, covering))
-    return []
+def _is_shallow_boundary(checkout: Checkout, oid: str) -> bool:
+    """Tell whether a commit that has no parents in this clone has some in the full history."""
+    if not checkout.shallow:
+        return False
+    return b"\nparent " in checkout.git.run("cat-file", "commit", oid).partition(b"\n\n")[0]

@@ -1,4 +1,4 @@
-"""Commits that date nothing: formatting sweeps and pure moves."""
+"""Handle the commits that date no page, such as reformatting and moves."""
 
 import posixpath
 import re
@@ -21,7 +21,7 @@ def _listed_in_file(root: str) -> list[str]:
 
 
 class IgnoredCommits:
-    """What the ignored commits did, so that it is also recognised in the merge that brought it."""
+    """The changes that the ignored commits made, so that they are recognised inside merges too."""
 
     def __init__(self, git: Git, configured: Sequence[str]) -> None:
         self.hashes: set[str] = set()
@@ -37,9 +37,9 @@ class IgnoredCommits:
         self.hashes = set(found.decode("latin-1").split())
         for commit in commits(git.stream([diff_tree()], stdin=found)):
             if describe(commit)[2]:
-                self._learn(commit)
+                self._add_changes(commit)
 
-    def _learn(self, commit: Commit) -> None:
+    def _add_changes(self, commit: Commit) -> None:
         changes = {path: blobs(change) for path, change in commit.changes.items()}
         deleted = defaultdict(list)
         for path, (old, new) in changes.items():
@@ -52,11 +52,11 @@ class IgnoredCommits:
                 self._before[path, new].append((origin, new))
 
     def former_paths(self) -> Iterable[bytes]:
-        """Where files were before an ignored commit moved them."""
+        """Return where files were before an ignored commit moved them."""
         return (old for (path, _), s in self._before.items() for old, _ in s if old != path)
 
     def explain(self, commit: Commit, path: bytes) -> bytes | None:
-        """The file's path before this commit, if ignored commits account for all of its change."""
+        """Return the file's earlier path if ignored commits made all of this change, else None."""
         oid, _, parents = describe(commit)
         if parents < 2 and oid not in self.hashes:
             return None
@@ -74,7 +74,7 @@ class IgnoredCommits:
 
 
 def _origin(path: bytes, candidates: list[bytes]) -> bytes | None:
-    """Which of the deleted files with the same content became this one."""
+    """Find which of the deleted files with the same content was moved to this path."""
     if len(candidates) > 1:
         name = posixpath.basename(path)
         candidates = [each for each in candidates if posixpath.basename(each) == name]

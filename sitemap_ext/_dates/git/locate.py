@@ -1,4 +1,4 @@
-"""Which repository holds a file, through symlinks, submodules and installed packages."""
+"""Find which repository holds a file, through symlinks, submodules and installed packages."""
 
 import filecmp
 import os
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sitemap_ext._dates.git.run import Git, GitError
 
-_PACKAGE_FOLDERS = ("site-packages", "dist-packages")
+_PACKAGE_DIRECTORIES = ("site-packages", "dist-packages")
 
 
 class Location(NamedTuple):
@@ -18,12 +18,12 @@ class Location(NamedTuple):
     path: str
 
 
-def is_within(path: str, folder: str) -> bool:
-    return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
+def is_within(path: str, directory: str) -> bool:
+    return (path + os.sep).startswith(directory.rstrip(os.sep) + os.sep)
 
 
 class Locator:
-    """Remembers what it learns about folders, since thousands of pages share them."""
+    """Locates files. It caches each directory, since thousands of pages share a few."""
 
     def __init__(self) -> None:
         self._followed: dict[str, tuple[str, tuple[str, ...]]] = {}
@@ -31,7 +31,7 @@ class Locator:
         self._tracked_by_name: dict[str, dict[str, list[str]]] = {}
 
     def follow(self, path: str) -> tuple[str, tuple[str, ...]]:
-        """The real path of an existing absolute path, and every symlink on the way to it."""
+        """Return the real path of an existing absolute path, and every symlink on the way to it."""
         if (known := self._followed.get(path)) is None:
             known = self._followed[path] = self._follow(path)
         return known
@@ -40,24 +40,24 @@ class Locator:
         parent, name = os.path.split(path)
         if parent == path:
             return path, ()
-        folder, links = self.follow(parent)
-        here = os.path.normpath(os.path.join(folder, name))
+        directory, links = self.follow(parent)
+        here = os.path.normpath(os.path.join(directory, name))
         if not os.path.islink(here):
             return here, links
-        target, further = self.follow(os.path.join(folder, os.readlink(here)))
+        target, further = self.follow(os.path.join(directory, os.readlink(here)))
         return target, (*links, here, *further)
 
-    def repository_of(self, folder: str) -> str | None:
-        """The nearest folder with a `.git`, which is a file in a submodule or a worktree."""
-        if folder not in self._repositories:
-            parent = os.path.dirname(folder)
-            if os.path.exists(os.path.join(folder, ".git")):
-                self._repositories[folder] = folder
+    def repository_of(self, directory: str) -> str | None:
+        """Return the nearest directory with a `.git`, which is a file in a submodule."""
+        if directory not in self._repositories:
+            parent = os.path.dirname(directory)
+            if os.path.exists(os.path.join(directory, ".git")):
+                self._repositories[directory] = directory
             else:
-                self._repositories[folder] = (
-                    None if parent == folder else self.repository_of(parent)
+                self._repositories[directory] = (
+                    None if parent == directory else self.repository_of(parent)
                 )
-        return self._repositories[folder]
+        return self._repositories[directory]
 
     def locate(self, path: str) -> Location | None:
         repository = self.repository_of(os.path.dirname(path))
@@ -66,7 +66,7 @@ class Locator:
         return Location(repository, path[len(repository) :].lstrip(os.sep).replace(os.sep, "/"))
 
     def original(self, path: str, repository: str) -> Location | None:
-        """The tracked file that an installed file is a copy of: same import path, same bytes."""
+        """Find the tracked file with the same import path and bytes as an installed file."""
         name = _import_path(Path(path))
         if name is None:
             return None
@@ -89,12 +89,12 @@ class Locator:
 
 
 def is_installed(path: str) -> bool:
-    return any(f"{os.sep}{name}{os.sep}" in path for name in _PACKAGE_FOLDERS)
+    return any(f"{os.sep}{name}{os.sep}" in path for name in _PACKAGE_DIRECTORIES)
 
 
 def _import_path(path: Path) -> str | None:
     for parent in path.parents:
-        if parent.name in _PACKAGE_FOLDERS:
+        if parent.name in _PACKAGE_DIRECTORIES:
             return path.relative_to(parent).as_posix()
     if path.suffix not in (".py", ".pyi"):
         return None

@@ -1,4 +1,4 @@
-"""Run git so that it cannot prompt, download, hang or be swayed by the user's settings."""
+"""Run git so that it cannot prompt, download or hang, whatever the user's settings are."""
 
 import math
 import os
@@ -36,14 +36,15 @@ _QUIET = {
 }
 # Without these, a partial clone downloads whatever object it is asked about.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_PROGRESS_LINE = re.compile(r"(?:remote: )?(?:\w+ing (?:objects|deltas): |Total \d).*")
 
 
 class GitError(Exception):
-    """The text is git's own, or says that git is missing or did not answer."""
+    """git failed. The text is git's own, or says that git is missing or did not answer."""
 
 
 class GitMissing(GitError):
-    pass
+    """git is not installed."""
 
 
 def _timeout() -> float:
@@ -72,31 +73,40 @@ def _stop_if_running(process: subprocess.Popen[bytes]) -> None:
 
 
 class _Watchdog(threading.Thread):
-    """Stops processes that have been silent for too long."""
+    """Stops processes that have been silent for too long, on both stdout and stderr."""
 
-    def __init__(self, processes: Sequence[subprocess.Popen[bytes]], limit: float) -> None:
+    def __init__(
+        self, processes: Sequence[subprocess.Popen[bytes]], errors: IO[bytes], limit: float
+    ) -> None:
         super().__init__(daemon=True)
         self.heard = time.monotonic()
         self.done = threading.Event()
         self.fired = False
         self._processes = processes
+        self._errors = errors.fileno()
         self._limit = limit
 
     def run(self) -> None:
-        while (left := self.heard + self._limit - time.monotonic()) > 0:
-            if self.done.wait(left):
+        size = 0
+        while time.monotonic() < self.heard + self._limit:
+            if self.done.wait(min(self._limit / 4, 1)):
                 return
+            # A fetch prints nothing on stdout, but it reports its progress on stderr.
+            if size != (size := os.fstat(self._errors).st_size):
+                self.heard = time.monotonic()
         self.fired = True
         for process in self._processes:
             _stop(process)
 
 
 class Git:
+    """Runs git in one repository."""
+
     def __init__(self, root: str) -> None:
         self.root = root
         self._limit = _timeout()
         inherited = {k: v for k, v in os.environ.items() if not _DROPPED.fullmatch(k)}
-        # The ceiling keeps a damaged `.git` from passing the question to an outer repository.
+        # Without the ceiling, git would use an outer repository if this one's `.git` is damaged.
         self._env = inherited | _QUIET | {"GIT_CEILING_DIRECTORIES": os.path.dirname(root)}
 
     def run(self, *arguments: str, stdin: bytes = b"", online: bool = False) -> bytes:
@@ -105,7 +115,7 @@ class Git:
     def stream(
         self, pipeline: Sequence[Sequence[str]], *, stdin: bytes = b"", online: bool = False
     ) -> Generator[bytes, None, None]:
-        """The output of git commands joined by pipes. Closing the generator stops them."""
+        """Yield the output of git commands joined by pipes. Closing the generator stops them."""
         try:
             with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
                 source.write(stdin)
@@ -125,7 +135,7 @@ class Git:
         env: dict[str, str],
     ) -> Generator[bytes, None, None]:
         processes: list[subprocess.Popen[bytes]] = []
-        watchdog = _Watchdog(processes, self._limit)
+        watchdog = _Watchdog(processes, errors, self._limit)
         with ExitStack() as stack:
             for arguments in pipeline:
                 # A session of its own has no terminal, so not even ssh can ask a question.
@@ -144,8 +154,9 @@ class Git:
                 pipe.close()
                 assert process.stdout
                 pipe = process.stdout
-            stack.callback(watchdog.done.set)
             watchdog.start()
+            stack.callback(watchdog.join)
+            stack.callback(watchdog.done.set)
             while chunk := os.read(pipe.fileno(), 1 << 16):
                 watchdog.heard = time.monotonic()
                 yield chunk
@@ -157,6 +168,11 @@ class Git:
             )
         if any(statuses):
             errors.seek(0)
-            said = " ".join(errors.read(4000).decode(errors="replace").split())
-            said = re.sub(r"(://[^\s?]+)\?[^\s']*", r"\1", without_credentials(said))
+            said = " ".join(
+                word
+                for line in errors.read().decode(errors="replace").splitlines()
+                if not _PROGRESS_LINE.fullmatch(line)
+                for word in line.split()
+            )
+            said = re.sub(r"(://[^\s?]+)\?[^\s']*", r"\1", without_credentials(said))[:4000]
             raise GitError(said or f"git ended with status {max(statuses, key=abs)}")
