@@ -5,12 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._deploy.assembled.versions import (
-    VERSIONS,
-    choose_versions,
-    read_versions,
-    version_folders,
-)
+from sitemap_ext._deploy.assembled.choose import choose_folders, require_names, split_names
+from sitemap_ext._deploy.assembled.versions import find_version_sets
 from sitemap_ext._deploy.read.reader import Item
 from sitemap_ext._deploy.read.sources import Folder, sitemap_folders
 from sitemap_ext._deploy.read.walk import Fault, Visit, Walk
@@ -70,16 +66,14 @@ def join(root: Path, site_url: str, versions: str | None, robots: bool | str) ->
 
 def _folders(root: Path, wanted: str | None) -> Iterator[tuple[str, bool]]:
     """The folders to take sitemaps from, and whether each belongs to a version."""
-    versioned = tuple(version_folders(root))
-    if wanted and not versioned:
-        raise SitemapError(f"--versions needs mike's {VERSIONS} in {root}.", "bad-option")
+    names = split_names(wanted)
+    sets = find_version_sets(root, names, guess=bool(names))
+    require_names(root, sets, names, "--versions")
+    versioned = tuple(folder for versions in sets for folder in versions.folders)
     yield "", False
-    for project in dict.fromkeys(each[:-1].rpartition("/")[0] for each in versioned):
-        folder = root / project
-        for version in choose_versions(folder, read_versions(folder), wanted or "default"):
-            for name in version.names:
-                prefix = f"{project}/{name}/".lstrip("/")
-                yield from ((prefix + f, True) for f in ("", *sitemap_folders(folder / name)))
+    for versions in sets:
+        for prefix in choose_folders(versions, names, need_default=True):
+            yield from ((prefix + f, True) for f in ("", *sitemap_folders(root / prefix)))
     yield from ((each, False) for each in sitemap_folders(root) if not each.startswith(versioned))
 
 
