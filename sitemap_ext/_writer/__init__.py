@@ -16,7 +16,7 @@ from sitemap_ext._writer.publish import earlier_record, publish
 from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render.index import index_name
 from sitemap_ext._writer.render.theme import HOST_SITEMAP, ThemeList, render_theme_list
-from sitemap_ext._writer.spool.sorter import Sorter
+from sitemap_ext._writer.spool.route import Sorter
 from sitemap_ext._writer.spool.split import Sitemap, group_label
 
 _NAMELESS_GROUP = {"section": "root", "language": "other", "year": "undated"}
