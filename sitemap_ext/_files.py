@@ -1,35 +1,209 @@
-"""Write single files safely."""
+"""Replace files atomically, and lock a directory against a second run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import errno
+import os
+import re
+import stat
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from sitemap_ext._messages import SitemapError
 
+_T = TypeVar("_T")
+
+#: Seconds to wait for another run to leave a directory.
+LOCK_WAIT = 120
+#: Seconds to wait for a program to start reading a named pipe or, on Windows, to close a file.
+_PROGRAM_WAIT = 5
+
+_TEMPORARY = re.compile(r"\.sitemap-ext-[0-9a-f]{16}\.tmp")
+_held_locks: set[tuple[int, str]] = set()
+
 
 @contextmanager
-def writing(place: Path) -> Iterator[None]:
-    """Turn the file system's refusal into an error for the user."""
+def writing(path: Path) -> Iterator[None]:
+    """Turn an OSError into a `write-failed` error that names `path`."""
     try:
         yield
     except OSError as error:
         raise SitemapError(
-            f"Could not write to {place}: {error.strerror or error}. Check that the folder is "
-            "writable and that the disk has room, then run again.",
+            f"Could not write to {path}: {error.strerror or error}. Check that the directory is "
+            "writable, that the disk has room and that no other program has the file open, then "
+            "run again.",
             "write-failed",
         ) from None
 
 
 def write_file(path: Path, data: bytes) -> None:
-    """Replace one file. An unchanged file is left alone, so that it wakes no file watcher."""
+    """Create or replace one file atomically, and keep its permissions and owner.
+
+    An unchanged file is left alone, so that it wakes no file watcher. A symlink is replaced, and
+    its target is never written to.
+    """
     with writing(path):
         if path.is_file() and path.read_bytes() == data:
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        temporary = path.with_name(f".{path.name}.tmp")
+        replace_file(path, data)
+
+
+def replace_file(path: str | Path, data: bytes) -> None:
+    """Do the work of `write_file` for a caller that knows the bytes differ. Raises OSError."""
+    temporary = os.path.join(os.path.dirname(path), f".sitemap-ext-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            file.write(data)
+        move_over(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+
+
+def is_temporary(name: str) -> bool:
+    """Tell whether a file name is one that a killed `write_file` can leave behind."""
+    return bool(_TEMPORARY.fullmatch(name))
+
+
+def write_output(path: Path, data: bytes) -> None:
+    """Write to a path that the user named: through a symlink, and into a pipe or a device."""
+    with writing(path):
         try:
-            temporary.unlink(missing_ok=True)
-            temporary.write_bytes(data)
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
+            is_regular = stat.S_ISREG(path.stat().st_mode)
+        except FileNotFoundError:
+            is_regular = True
+        if is_regular:
+            write_file(Path(os.path.realpath(path)) if path.is_symlink() else path, data)
+        else:
+            with open(path, "wb", opener=_open_stream) as file:
+                file.write(data)
+
+
+def _open_stream(path: str, flags: int) -> int:
+    """Open a pipe or a device for writing. A plain `open` hangs if a pipe has no reader."""
+    if sys.platform == "win32":
+        return os.open(path, flags)
+    try:
+        descriptor = _retry(
+            lambda: os.open(path, flags | os.O_NONBLOCK), _PROGRAM_WAIT, errno.ENXIO
+        )
+    except TimeoutError:
+        text = f"Could not write to {path}: no program is reading from it. Start the reader first."
+        raise SitemapError(text, "write-failed") from None
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
+def move_over(source: str | Path, target: str | Path) -> None:
+    """Rename `source` to `target`. It takes the permissions and owner of a file that is there."""
+    _copy_access(target, source)
+    _when_closed(lambda: os.replace(source, target))
+
+
+def remove_file(path: Path) -> None:
+    """Remove a file if it exists."""
+    _when_closed(lambda: path.unlink(missing_ok=True))
+
+
+def _copy_access(old: str | Path, new: str | Path) -> None:
+    if sys.platform == "win32":
+        return  # There, a new file inherits its permissions from the directory.
+    try:
+        wanted = os.lstat(old)
+    except FileNotFoundError:
+        return
+    if not stat.S_ISREG(wanted.st_mode):
+        return
+    current = os.stat(new)
+    # Only root may change the owner, and some file systems store neither owner nor mode.
+    if current.st_gid != wanted.st_gid:
+        with suppress(OSError):
+            os.chown(new, -1, wanted.st_gid)
+    if current.st_mode != wanted.st_mode:
+        with suppress(OSError):
+            os.chmod(new, wanted.st_mode & 0o777)
+    if current.st_uid != wanted.st_uid:
+        with suppress(OSError):
+            os.chown(new, wanted.st_uid, -1)
+
+
+def _when_closed(change: Callable[[], None]) -> None:
+    """Rename or remove a file. Windows refuses while a server or a virus scanner has it open."""
+    if sys.platform == "win32":
+        with suppress(TimeoutError):
+            return _retry(change, _PROGRAM_WAIT, errno.EACCES)
+    return change()
+
+
+def _retry(action: Callable[[], _T], seconds: float, busy: int) -> _T:
+    """Repeat `action` while it fails with the errno `busy`. Raise TimeoutError after `seconds`."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return action()
+        except OSError as error:
+            if error.errno != busy:
+                raise
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.05)
+
+
+@contextmanager
+def locked(directory: Path) -> Iterator[None]:
+    """Create `directory` if needed, and keep other runs out of it until the block ends.
+
+    The operating system releases the lock when a process dies, and no file is left in the
+    directory. A thread that holds the lock may take it again.
+    """
+    holder = threading.get_ident(), os.path.normcase(os.path.realpath(directory))
+    with ExitStack() as stack:
+        if holder not in _held_locks:
+            with writing(directory):
+                directory.mkdir(parents=True, exist_ok=True)
+                try:
+                    _lock(holder[1], stack)
+                except TimeoutError:
+                    raise SitemapError(
+                        f"Another run has been writing to {directory} for {LOCK_WAIT} seconds, "
+                        "so this one wrote nothing. Run again when the other has finished.",
+                        "directory-busy",
+                    ) from None
+            _held_locks.add(holder)
+            stack.callback(_held_locks.remove, holder)
+        yield
+
+
+def _lock(directory: str, stack: ExitStack) -> None:
+    """Take the operating system's lock for a directory. Closing `stack` releases it."""
+    if sys.platform == "win32":
+        import hashlib
+        import msvcrt
+        import tempfile
+
+        # Windows cannot lock a directory, so a file outside the site stands for it.
+        name = f"sitemap-ext-{hashlib.sha256(os.fsencode(directory)).hexdigest()[:16]}.lock"
+        descriptor = os.open(os.path.join(tempfile.gettempdir(), name), os.O_CREAT | os.O_RDWR)
+        stack.callback(os.close, descriptor)
+        _retry(lambda: msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1), LOCK_WAIT, errno.EACCES)
+        stack.callback(msvcrt.locking, descriptor, msvcrt.LK_UNLCK, 1)
+    else:
+        import fcntl
+
+        descriptor = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
+        stack.callback(os.close, descriptor)
+        try:
+            flags = fcntl.LOCK_EX | fcntl.LOCK_NB
+            _retry(lambda: fcntl.flock(descriptor, flags), LOCK_WAIT, errno.EWOULDBLOCK)
+        except OSError as error:
+            # Some network file systems cannot lock a directory. A single run must still work.
+            if error.errno not in (errno.EBADF, errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP):
+                raise
+        else:
+            # Closing is not enough if a forked child process has a copy of the descriptor.
+            stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
