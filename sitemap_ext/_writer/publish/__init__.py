@@ -1,27 +1,42 @@
-"""Finish a run: the index, robots.txt, and the removal of what the run before it left."""
+"""Finish a run: add the index and robots.txt, move the files into place, and remove stale ones."""
 
 import os
 from collections.abc import Collection, Sequence
-from pathlib import Path
 
 from sitemap_ext._messages import Message
+from sitemap_ext._options import Options
 from sitemap_ext._protocol.robots import ROBOTS, read_robots
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import Record
+from sitemap_ext._writer.existing import Existing
+from sitemap_ext._writer.names import index_name
+from sitemap_ext._writer.plan import Plan
 from sitemap_ext._writer.publish.robots import plan_robots
-from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render.index import render_index
+from sitemap_ext._writer.render.stylesheet import stylesheet_link
 from sitemap_ext._writer.spool.split import Sitemap
+from sitemap_ext._writer.staging import Staging
 
 
-def earlier_record(directory: Path, index: str, *, whole_site: bool) -> Record:
-    """The record in this index and, for a whole site, in one written under another filename."""
-    record = Record.read(directory / index)
-    if whole_site:
-        for path in directory.glob("*-index.xml"):
-            if (other := Record.read(path)).has("build"):
-                record |= other
-    return record
+def publish_plan(
+    plan: Plan, staging: Staging, existing: Existing, site_url: str, options: Options
+) -> tuple[Message, ...]:
+    """Publish the files of a plan, once they are staged."""
+    messages = publish(
+        staging,
+        site_url,
+        plan.indexed,
+        index=index_name(options.filename),
+        copies=plan.index_copies,
+        previous=existing.record,
+        record=plan.record,
+        remove=plan.generator_files,
+        unrecorded=[plan.manifest[0]] if plan.manifest else (),
+        robots=options.robots,
+        indent=options.indent,
+        stylesheet=stylesheet_link(options),
+    )
+    return messages + plan.messages
 
 
 def publish(
@@ -34,20 +49,22 @@ def publish(
     previous: Record,
     record: Record,
     remove: Collection[str] = (),
+    unrecorded: Collection[str] = (),
     robots: bool | str = "auto",
     indent: int = 0,
     stylesheet: str | None = None,
 ) -> tuple[Message, ...]:
     """Publish what is staged, then an index of `sitemaps` with its `copies`, then robots.txt.
 
-    Of the files that `previous` records, those that `record` does not record again are removed.
+    A file that `previous` records and this run does not is removed, and so are the names in
+    `remove`. Staged files in `unrecorded` are kept out of the record, so no later run removes them.
     """
     directory = staging.directory
     previous |= staging.unfinished
     current = read_robots(directory)
     change = plan_robots(current, site_url + link_to(index) if sitemaps else None, robots, previous)
     written = [*staging.names, index, *copies] if sitemaps else staging.names
-    record = (record | change.record).adding("file", written)
+    record = (record | change.record).adding("file", set(written) - set(unrecorded))
     if sitemaps:
         data = render_index(sitemaps, site_url, record, indent, stylesheet)
         staging.add(index, data)
@@ -63,7 +80,7 @@ def publish(
         for name in os.listdir(directory)
         if name in remove or (previous.has("file", name) and not record.has("file", name))
     ]
-    # An index goes before the files that it names. Its copy has the shortest name of those.
+    # Remove an index before the files that it names. Its copy has the shortest name of the rest.
     stale.sort(key=lambda name: (not name.endswith("-index.xml"), len(name)))
     if change.data is None and current is not None:
         stale.insert(0, ROBOTS)

@@ -1,4 +1,4 @@
-"""The Sitemap line in robots.txt. Every other byte of the file stays."""
+"""Add or remove the Sitemap line in robots.txt, and keep every other byte of the file."""
 
 import re
 from typing import NamedTuple
@@ -22,9 +22,9 @@ class RobotsChange(NamedTuple):
 def plan_robots(
     current: bytes | None, index_url: str | None, mode: bool | str, previous: Record
 ) -> RobotsChange:
-    """Name `index_url`, and take back a line that an earlier run added for another address."""
+    """Add a line for `index_url`, and remove lines that earlier runs added for other URLs."""
     wanted = index_url if mode else None
-    data = _withdraw(current, wanted, previous)
+    data = _remove_old_lines(current, wanted, previous)
     if wanted is None or (data is None and mode == "auto" and on_read_the_docs()):
         # Read the Docs generates a robots.txt that hides hidden versions. Ours would replace it.
         return RobotsChange(data)
@@ -49,7 +49,7 @@ def plan_robots(
     return RobotsChange(data, record, (notice("robots-subpath", text, [f"Sitemap: {wanted}"]),))
 
 
-def _withdraw(data: bytes | None, wanted: str | None, previous: Record) -> bytes | None:
+def _remove_old_lines(data: bytes | None, wanted: str | None, previous: Record) -> bytes | None:
     if not data:
         return data
     for match in reversed(list(_OUR_LINE.finditer(data))):

@@ -1,17 +1,19 @@
 """Validate the optional parts of an entry and turn them into elements, in the schemas' order.
 
-Each function raises ValueError with a phrase that names the part at fault.
+Each function raises ValueError with a phrase that names the invalid part.
 """
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from typing import TypeVar
+from functools import lru_cache
+from typing import TypeVar, get_args
 
+import msgspec
 from msgspec.structs import asdict
 
-from sitemap_ext._model import Entry, News, PageSettings, Video
+from sitemap_ext._model import ChangeFreq, Entry, News, Priority, Video
 from sitemap_ext._options import Publication
-from sitemap_ext._options.convert import convert, convert_field
+from sitemap_ext._options.convert import convert
 from sitemap_ext._protocol.languages import hreflang
 from sitemap_ext._protocol.limits import MAX_IMAGES, MAX_VIDEO_TEXT
 from sitemap_ext._protocol.times import format_time
@@ -22,8 +24,11 @@ from sitemap_ext._writer.render.xml import Element
 
 T = TypeVar("T")
 
+_CHANGEFREQS = sorted(get_args(ChangeFreq))
+
 
 def checked(name: str, parse: Callable[[T], str], value: T) -> str:
+    """Call `parse`, and add the field's name and value to its ValueError."""
     try:
         return parse(value)
     except ValueError as error:
@@ -35,17 +40,39 @@ def _decimal(number: float) -> str:
 
 
 def hints(entry: Entry) -> Iterator[Element]:
-    if entry.changefreq is not None:
-        _, changefreq = convert_field("changefreq", entry.changefreq, PageSettings)
-        if changefreq:
-            yield Element("changefreq", changefreq)
-    if entry.priority is not None:
-        _, priority = convert_field("priority", entry.priority, PageSettings)
-        if priority is not None:
-            yield Element("priority", _decimal(round(priority, 9)))
+    """Yield the entry's `changefreq` and `priority` elements."""
+    if entry.changefreq is not None and (text := _changefreq(entry.changefreq)):
+        yield Element("changefreq", text)
+    if entry.priority is not None and (text := _priority(entry.priority)):
+        yield Element("priority", text)
+
+
+def _word(value: object) -> str:
+    """Return a value as lower-case text, which is empty if the value means "not set"."""
+    word = str(value).strip().lower()
+    return "" if value is False or word == "none" else word
+
+
+def _changefreq(value: object) -> str:
+    if (word := _word(value)) and word not in _CHANGEFREQS:
+        accepted = ", ".join(_CHANGEFREQS)
+        raise ValueError(f"changefreq: {value!r:.200} is not accepted; use one of {accepted}")
+    return word
+
+
+@lru_cache(typed=True)
+def _priority(value: object) -> str:
+    if not (word := _word(value)):
+        return ""
+    try:
+        return _decimal(round(msgspec.convert(float(word), Priority), 9))
+    except (ValueError, msgspec.ValidationError):
+        problem = "is not accepted; use a number from 0.0 to 1.0"
+        raise ValueError(f"priority: {value!r:.200} {problem}") from None
 
 
 def extensions(entry: Entry, loc: str) -> Iterator[Element]:
+    """Yield the elements for the entry's translations, images and videos."""
     yield from _alternates(entry, loc)
     images = [entry.images] if isinstance(entry.images, str) else entry.images
     if len(images) > MAX_IMAGES:
@@ -98,6 +125,7 @@ def _video(video: Video, loc: str) -> Iterator[Element]:
 
 
 def article(news: News, publication: Publication) -> Element:
+    """Return the element that describes a news article."""
     if not (title := xml_text(news.title)):
         raise ValueError("its news has no title")
     published = checked("publication_date", format_time, news.publication_date)

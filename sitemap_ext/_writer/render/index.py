@@ -1,4 +1,4 @@
-"""The sitemap index."""
+"""Render the sitemap index."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,9 @@ from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import Record
+from sitemap_ext._writer.names import index_name as index_name
 from sitemap_ext._writer.render.xml import Envelope
 from sitemap_ext._writer.spool.split import Sitemap
-
-
-def index_name(filename: str) -> str:
-    return f"{filename[: -len('.xml')]}-index.xml"
 
 
 def render_index(
@@ -21,6 +18,7 @@ def render_index(
     indent: int = 0,
     stylesheet: str | None = None,
 ) -> bytes:
+    """Render an index that names `sitemaps` and stores `record` in a comment."""
     envelope = Envelope("sitemapindex", stylesheet, record.comment, indent=indent)
     locs = [site_url + link_to(sitemap.name) for sitemap in sitemaps]
     data = envelope.whole(locs, [sitemap.newest for sitemap in sitemaps])

@@ -1,26 +1,29 @@
-"""The `sitemap.xml` that a generator writes, and that some themes read in the browser."""
+"""The `sitemap.xml` that lists every page, for themes that read it in the browser."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sitemap_ext._model import Entry
+from sitemap_ext._options import Options
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._record import THEME_COMMENT
+from sitemap_ext._writer.names import DEFAULT_SITEMAP
 from sitemap_ext._writer.render.xml import Envelope
 
-HOST_SITEMAP = "sitemap.xml"
+HOST_SITEMAP = DEFAULT_SITEMAP
 
 
 class ThemeList(NamedTuple):
-    """Every page that the generator made, as its theme links to it."""
+    """Every page that the generator made, under the URL that its theme links to."""
 
     entries: Sequence[Entry]
-    #: The theme could not work from the crawlers' entries even if they fitted into one file.
+    #: True if the theme cannot use the crawlers' entries, even when they fit into one file.
     always: bool
 
 
-def render_theme_list(theme: ThemeList, lastmod_format: str, indent: int) -> bytes:
-    """One flat file whatever the limits, since the theme follows no index."""
-    lastmods = [format_time(e.lastmod, lastmod_format) if e.lastmod else "" for e in theme.entries]
-    envelope = Envelope(comment=THEME_COMMENT, indent=indent)
-    return envelope.whole([entry.loc for entry in theme.entries], lastmods)
+def render_theme_list(entries: Sequence[Entry], options: Options) -> bytes:
+    """Render one flat file, whatever the size limits, because themes follow no index."""
+    form = options.lastmod_format
+    lastmods = [format_time(entry.lastmod, form) if entry.lastmod else "" for entry in entries]
+    envelope = Envelope(comment=THEME_COMMENT, indent=options.indent)
+    return envelope.whole([entry.loc for entry in entries], lastmods)

@@ -1,4 +1,4 @@
-"""The XML of sitemaps and indexes."""
+"""Serialise sitemaps and indexes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -9,6 +9,8 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"
 
 
 class Element(NamedTuple):
+    """An XML element that holds text or other elements."""
+
     name: str
     content: "str | Sequence[Element]" = ()
     attributes: Mapping[str, str] = {}
@@ -27,16 +29,17 @@ def escape(text: str) -> str:
 
 
 class Envelope(NamedTuple):
-    """How one kind of file is laid out. No root element means a text file."""
+    """The layout of one kind of file. `root` is None for a text sitemap."""
 
     root: str | None = "urlset"
     stylesheet: str | None = None
     comment: str | None = None
     namespaces: Mapping[str, str] = NAMESPACES
-    #: With none, each entry takes one line.
+    #: Spaces for each level. With 0, each entry takes one line.
     indent: int = 0
 
     def head(self, prefixes: Iterable[str] = ()) -> bytes:
+        """Render what comes before the entries, with the namespaces of `prefixes` declared."""
         if self.root is None:
             return b""
         lines = ['<?xml version="1.0" encoding="UTF-8"?>']
@@ -52,7 +55,7 @@ class Envelope(NamedTuple):
         return f"</{self.root}>\n".encode() if self.root else b""
 
     def body(self, locs: Sequence[str], lastmods: Sequence[str], children: Children = ()) -> bytes:
-        """The entries. The addresses are normal, so only `&` and `'` can need escaping."""
+        """Render entries. The URLs are normalised, so only `&` and `'` can need escaping."""
         if self.root is None:
             return "".join([f"{loc}\n" for loc in locs]).encode()
         name, inner = "url" if self.root == "urlset" else "sitemap", self._break(2)
@@ -69,6 +72,7 @@ class Envelope(NamedTuple):
         return "".join(entries).encode()
 
     def whole(self, locs: Sequence[str], lastmods: Sequence[str]) -> bytes:
+        """Render a complete file of entries that have only a URL and a date."""
         return self.head() + self.body(locs, lastmods) + self.tail()
 
     def _break(self, depth: int) -> str:

@@ -1,8 +1,9 @@
-"""Deal checked entries out to the series of files that they belong in."""
+"""Route validated entries to output files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
+from typing import NamedTuple
 
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
@@ -16,49 +17,71 @@ from sitemap_ext._protocol.limits import (
 from sitemap_ext._protocol.namespaces import BAIDU_NAMESPACES
 from sitemap_ext._protocol.times import build_clock, instant, parse_time
 from sitemap_ext._protocol.urls import path_of
-from sitemap_ext._writer.publish.staging import Staging
 from sitemap_ext._writer.render import elements
+from sitemap_ext._writer.render.stylesheet import stylesheet_link
 from sitemap_ext._writer.render.xml import Element, Envelope
-from sitemap_ext._writer.spool.split import Series
+from sitemap_ext._writer.spool.split import Part, Series
 from sitemap_ext._writer.spool.validate import Batch, Validator, invalid
+from sitemap_ext._writer.staging import Staging
 
 _BAIDU_MOBILE = {"responsive": "pc,mobile", "adaptive": "htmladapt", "mobile": "mobile"}
 
 
-class Sorter:
-    def __init__(
-        self, staging: Staging, site_url: str, options: Options, stylesheet: str | None
-    ) -> None:
+class Spooled(NamedTuple):
+    """Every entry, in temporary files that have no names yet."""
+
+    #: The XML sitemaps of each `split_by` group. Entries with no group are under "".
+    groups: Mapping[str, Sequence[Part]]
+    text: Sequence[Part]
+    news: Sequence[Part]
+    baidu: Sequence[Part]
+    listed: int
+    dated: int
+    too_long_for_baidu: int
+
+
+def spool(entries: Iterable[Entry], staging: Staging, site_url: str, options: Options) -> Spooled:
+    """Validate entries in batches, and append each to the temporary files that it belongs in."""
+    router = _Router(staging, site_url, options)
+    listed = dated = 0
+    for batch in Validator(site_url, options).batches(entries):
+        listed += len(batch.locs)
+        dated += len(batch.locs) - batch.lastmods.count("")
+        router.add(batch)
+    groups = {group: series.parts for group, series in router.groups.items()}
+    text, news, baidu = router.text.parts, router.news.parts, router.baidu.parts
+    return Spooled(groups, text, news, baidu, listed, dated, router.too_long_for_baidu)
+
+
+class _Router:
+    def __init__(self, staging: Staging, site_url: str, options: Options) -> None:
         def series(
             envelope: Envelope, urls: int = options.max_urls, size: int = options.max_bytes
         ) -> Series:
             limits = min(urls, options.max_urls), min(size, options.max_bytes)
             return Series(staging, envelope, *limits)
 
-        xml = Envelope(stylesheet=stylesheet, indent=options.indent)
+        xml = Envelope(stylesheet=stylesheet_link(options), indent=options.indent)
         baidu = Envelope(namespaces=BAIDU_NAMESPACES, indent=options.indent)
         self.groups: defaultdict[str, Series] = defaultdict(lambda: series(xml))
         self.text = series(Envelope(root=None))
         self.news = series(xml, urls=NEWS_MAX_URLS)
         self.baidu = series(baidu, size=BAIDU_MAX_BYTES)
-        self.listed = self.dated = self.too_long_for_baidu = 0
+        self.too_long_for_baidu = 0
         self._site_url = site_url
         self._options = options
         self._now = build_clock() if options.news else None
 
-    def add_all(self, entries: Iterable[Entry]) -> None:
-        for batch in Validator(self._site_url, self._options).batches(entries):
-            self.listed += len(batch.locs)
-            self.dated += len(batch.locs) - batch.lastmods.count("")
-            if "xml" in self._options.formats:
-                self._add_xml(batch)
-            if "txt" in self._options.formats:
-                self.text.add(batch.locs, batch.lastmods)
-            if self._options.baidu:
-                self._add_for_baidu(batch)
-            if any(map(attrgetter("news"), batch.entries)):
-                for entry, loc, lastmod, _ in zip(*batch, strict=True):
-                    self._add_news(entry, loc, lastmod)
+    def add(self, batch: Batch) -> None:
+        if "xml" in self._options.formats:
+            self._add_xml(batch)
+        if "txt" in self._options.formats:
+            self.text.add(batch.locs, batch.lastmods)
+        if self._options.baidu:
+            self._add_for_baidu(batch)
+        if any(map(attrgetter("news"), batch.entries)):
+            for entry, loc, lastmod, _ in zip(*batch, strict=True):
+                self._add_news(entry, loc, lastmod)
 
     def _add_xml(self, batch: Batch) -> None:
         if self._options.split_by == "none":
@@ -67,8 +90,8 @@ class Sorter:
         groups = defaultdict(list)
         for entry, loc, lastmod, children in zip(*batch, strict=True):
             groups[self._group(entry, loc, lastmod, children)].append((loc, lastmod, children))
-        for group, rows in groups.items():
-            self.groups[group].add(*zip(*rows, strict=True))
+        for group, members in groups.items():
+            self.groups[group].add(*zip(*members, strict=True))
 
     def _group(self, entry: Entry, loc: str, lastmod: str, children: Sequence[Element]) -> str:
         if entry.group is not None:
@@ -84,14 +107,14 @@ class Sorter:
     def _add_for_baidu(self, batch: Batch) -> None:
         kind = _BAIDU_MOBILE.get(self._options.mobile or "")
         mobile = [Element("mobile:mobile", (), {"type": kind})] if kind else []
-        rows = [
+        members = [
             (loc, lastmod, [child for child in children if not child.prefix] + mobile)
             for _, loc, lastmod, children in zip(*batch, strict=True)
             if len(loc) <= BAIDU_MAX_URL_LENGTH
         ]
-        self.too_long_for_baidu += len(batch.locs) - len(rows)
-        if rows:
-            self.baidu.add(*zip(*rows, strict=True))
+        self.too_long_for_baidu += len(batch.locs) - len(members)
+        if members:
+            self.baidu.add(*zip(*members, strict=True))
 
     def _add_news(self, entry: Entry, loc: str, lastmod: str) -> None:
         if entry.news is None:

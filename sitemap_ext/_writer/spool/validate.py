@@ -1,7 +1,7 @@
-"""Entries to checked columns of text.
+"""Validate entries and turn them into text.
 
-Entries go through in batches, one field at a time, because a comprehension costs a fraction of a
-function call for each entry. Every entry is checked, and all by the same code.
+Entries are handled in batches, one field at a time, because a comprehension is much faster than a
+function call for each entry.
 """
 
 import re
@@ -19,12 +19,14 @@ from sitemap_ext._writer.render import elements
 from sitemap_ext._writer.render.xml import Element
 
 _BATCH = 1000
-#: Repeats are looked for in runs of this many entries, so that memory has a bound.
-_REMEMBERED_ADDRESSES = 100_000
+#: Duplicates are found within runs of this many entries, so that memory use has a limit.
+_REMEMBERED_URLS = 100_000
 _REMEMBERED_DATES = 20_000
 
 
 class Batch(NamedTuple):
+    """Validated entries. Each list has one item for each entry."""
+
     entries: Sequence[Entry]
     locs: list[str]
     #: Empty where there is no date.
@@ -33,12 +35,13 @@ class Batch(NamedTuple):
 
 
 def invalid(loc: object, problem: object) -> SitemapError:
+    """Make the error for an invalid entry."""
     text = f"The entry {loc!r:.300} is invalid: {str(problem).rstrip('.')}."
     return SitemapError(without_credentials(text), "bad-entry")
 
 
 class _Lastmods(dict[object, str]):
-    """Many entries share a date, which is then checked and formatted once."""
+    """Maps a date to its text. Many entries share a date, so each is validated only once."""
 
     def __init__(self, form: str) -> None:
         self._form = form
@@ -54,11 +57,13 @@ class _Lastmods(dict[object, str]):
 
 
 class Validator:
+    """Checks entries against the protocol's rules. It stops at the first invalid one."""
+
     def __init__(self, site_url: str, options: Options) -> None:
         self._site_url = site_url
         self._is_normal = re.compile(re.escape(site_url) + PLAIN_PATH).fullmatch
         self._lastmods = _Lastmods(options.lastmod_format)
-        self._for_all = (Element("mobile:mobile"),) if options.mobile == "mobile" else ()
+        self._common = (Element("mobile:mobile"),) if options.mobile == "mobile" else ()
         self._seen: set[str] = set()
 
     def batches(self, entries: Iterable[Entry]) -> Iterator[Batch]:
@@ -68,13 +73,13 @@ class Validator:
                 batch = self._columns(chunk)
             except (ValueError, TypeError, AttributeError):
                 for entry in chunk:
-                    self._blame(entry)
+                    self._raise_if_invalid(entry)
                 raise
-            self._refuse_repeats(batch)
+            self._reject_duplicates(batch)
             yield batch
 
     def _columns(self, entries: Sequence[Entry]) -> Batch:
-        is_normal, lastmods, for_all = self._is_normal, self._lastmods, self._for_all
+        is_normal, lastmods, common = self._is_normal, self._lastmods, self._common
         locs = [e.loc if is_normal(e.loc) else self._normalise(e.loc) for e in entries]
         lengths = set(map(len, locs))
         for length in min(lengths), max(lengths):
@@ -84,23 +89,23 @@ class Validator:
                     f"{MIN_URL_LENGTH} to {MAX_URL_LENGTH:,}"
                 )
         children: list[Sequence[Element]] = [
-            (*elements.hints(e), *elements.extensions(e, loc), *for_all)
+            (*elements.hints(e), *elements.extensions(e, loc), *common)
             if e.changefreq or e.priority is not None or e.alternates or e.images or e.videos
-            else for_all
+            else common
             for e, loc in zip(entries, locs, strict=True)
         ]
         return Batch(entries, locs, [lastmods[e.lastmod] for e in entries], children)
 
-    def _normalise(self, address: str) -> str:
+    def _normalise(self, url: str) -> str:
         try:
-            loc = normalise(address)
+            loc = normalise(url)
         except ValueError as error:
             raise ValueError(f"its address {error}") from None
         if not loc.startswith(self._site_url):
             raise ValueError(f"a sitemap at {self._site_url} covers only that folder and below")
         return loc
 
-    def _blame(self, entry: Entry) -> None:
+    def _raise_if_invalid(self, entry: Entry) -> None:
         if not isinstance(entry, Entry):
             text = f"{entry!r:.200} is not an Entry; write Entry(address)."
             raise SitemapError(without_credentials(text), "bad-entry") from None
@@ -111,9 +116,9 @@ class Validator:
         except (TypeError, AttributeError) as error:
             raise invalid(entry.loc, f"a field has a wrong type ({error})") from None
 
-    def _refuse_repeats(self, batch: Batch) -> None:
+    def _reject_duplicates(self, batch: Batch) -> None:
         seen, locs = self._seen, set(batch.locs)
-        if len(seen) >= _REMEMBERED_ADDRESSES:
+        if len(seen) >= _REMEMBERED_URLS:
             seen.clear()
         if len(locs) < len(batch.locs) or not seen.isdisjoint(locs):
             for entry, loc in zip(batch.entries, batch.locs, strict=True):
