@@ -8,7 +8,7 @@ from sitemap_ext._model import Entry, Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.entries import make_entries
 from sitemap_ext._pages.read import read_pages
-from sitemap_ext._pages.select import record_entries, select
+from sitemap_ext._pages.select import record_entries, select, shared_canonical_warnings
 from sitemap_ext._pages.theme import theme_pages
 from sitemap_ext._report import Report
 from sitemap_ext._report.pages import page_reports
@@ -44,7 +44,13 @@ def run(pages: Iterable[Page], site: Site, options: Options) -> Report:
     written = write(entries, site.directory, site.url, options, build)
 
     reports = page_reports(selection, dates, notes, site, options)
-    messages = (*page_messages, *losses, *date_messages, *written.messages)
+    messages = (
+        *shared_canonical_warnings(selection),
+        *page_messages,
+        *losses,
+        *date_messages,
+        *written.messages,
+    )
     return Report(
         site_url=site.url,
         summary=summary(written.listed, written.dated, written.sitemaps, reports),

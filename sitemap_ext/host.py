@@ -17,7 +17,7 @@ from sitemap_ext._generators.helper_pages import is_helper_page
 from sitemap_ext._messages import Message, notice
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options, parse_options
-from sitemap_ext._options.site_url import find_site_url, no_site_url
+from sitemap_ext._options.site_url import find_site_url, for_mike_version, no_site_url
 from sitemap_ext._pages.front_matter import read_markdown_meta, relevant
 from sitemap_ext._protocol.languages import nearest_hreflang
 from sitemap_ext._protocol.urls import LOCAL_SITE, is_absolute, restyle
@@ -108,6 +108,8 @@ class Build:
             )
             messages = (*messages, no_site_url(url, url_setting))
             return Report(site_url=None, summary=summary(0, 0, ()), messages=messages)
+        options, url_warnings = for_mike_version(options, url)
+        messages = (*messages, *url_warnings)
         site = Site(
             url=url,
             directory=self._directory,

@@ -1,4 +1,4 @@
-"""conf.py to Options."""
+"""Read the options from conf.py."""
 
 from difflib import get_close_matches
 from typing import Any, NamedTuple
@@ -43,10 +43,15 @@ def _value(app: Sphinx, name: str) -> object:
     return value
 
 
-def _refuse_misspellings(app: Sphinx) -> None:
-    """Sphinx ignores names that it does not know. One unlike ours is a variable of the author's."""
+def _typed_names(app: Sphinx) -> list[str]:
+    """Return the names that conf.py or a -D flag sets."""
+    return [*getattr(app.config, "_raw_config", ()), *app.config.overrides]
+
+
+def _reject_misspellings(app: Sphinx) -> None:
+    """Raise for a name that is close to an option's, since Sphinx would ignore it silently."""
     known = [*_DEFAULTS, *(name.removeprefix(_PREFIX) for name in _legacy.default_settings())]
-    for name in (*getattr(app.config, "_raw_config", ()), *app.config.overrides):
+    for name in _typed_names(app):
         if name.lower().startswith(_PREFIX) and name not in app.config and "." not in name:
             if guess := get_close_matches(name.lower().removeprefix(_PREFIX), known, 1, 0.8):
                 text = f"{name} is not a known name; did you mean {_PREFIX}{guess[0]}?"
@@ -54,14 +59,16 @@ def _refuse_misspellings(app: Sphinx) -> None:
 
 
 def read_settings(app: Sphinx) -> Settings:
-    _refuse_misspellings(app)
+    _reject_misspellings(app)
     options = parse_options({name: _value(app, _PREFIX + name) for name in _DEFAULTS}, _PREFIX)
     old = {name: _value(app, name) for name in _legacy.default_settings()}
+    # An empty html_baseurl is Sphinx's default. Written out, it means a local build.
+    unset = "" if "html_baseurl" in _typed_names(app) else None
     base = find_site_url(
         {
             "sitemap_site_url": options.site_url,
             "site_url": app.config.site_url,
-            "html_baseurl": app.config.html_baseurl or None,
+            "html_baseurl": app.config.html_baseurl or unset,
         }
     )
     return Settings(*_legacy.apply(app, old, replace(options, site_url=base)))

@@ -40,6 +40,7 @@ def _as_sphinx_error() -> Iterator[None]:
 class _Extension:
     def __init__(self) -> None:
         self._build: Build
+        self._site_url: str | None = None
         self._generated: set[str] = set()
 
     def builder_inited(self, app: Sphinx) -> None:
@@ -47,6 +48,7 @@ class _Extension:
         if app.builder.name in _BUILDERS:
             with _as_sphinx_error():
                 options = _config.read_settings(app).options
+                self._site_url = None if options.site_url == "/" else options.site_url
                 root = app.confdir or app.srcdir
                 self._build = Build(app.outdir, options, root=root, docs=app.srcdir)
 
@@ -61,6 +63,8 @@ class _Extension:
             # Sphinx leaves dirhtml's canonical unencoded, and up to 8.0 names a file that is not
             # there.
             base = app.config.html_baseurl.rstrip("/") + "/"
+            # An html_baseurl that is only a path gives way to the platform's URL.
+            base = base if "://" in base else self._site_url or base
             context["pageurl"] = self._build.canonical_url(base + page_link(app, name))
 
     def build_finished(self, app: Sphinx, exception: BaseException | None) -> None:
@@ -73,6 +77,7 @@ class _Extension:
             report = self._build.finish(
                 (_legacy.adapt(page, settings.legacy) for page in pages),
                 settings.options,
+                has_own_sitemap="sphinx_immaterial" in app.extensions,
                 url_setting="html_baseurl in conf.py",
                 messages=settings.messages,
             )
@@ -86,7 +91,7 @@ class _Extension:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     with _as_sphinx_error():
-        _legacy.refuse_both(app)
+        _legacy.reject_both_extensions(app)
     _config.register(app)
     extension = _Extension()
     app.connect("builder-inited", extension.builder_inited, priority=900)

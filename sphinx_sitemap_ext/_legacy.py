@@ -1,4 +1,4 @@
-"""sphinx-sitemap's settings, with the meaning that they have there."""
+"""Support sphinx-sitemap's settings, with the meaning that they have there."""
 
 import os
 from fnmatch import fnmatch
@@ -28,7 +28,7 @@ class Legacy(NamedTuple):
     """What those settings do to each page."""
 
     excludes: tuple[str, ...] = ()
-    #: What the scheme puts round a page's link, below the folder that it names.
+    #: What the scheme puts before and after a page's link, below the directory that it names.
     before: str = ""
     after: str = ""
     #: Where Sphinx's canonical tags point, if the settings overrule that.
@@ -69,7 +69,7 @@ def _read_settings(values: dict[str, Any]) -> _Settings:
     )
 
 
-def refuse_both(app: Sphinx) -> None:
+def reject_both_extensions(app: Sphinx) -> None:
     if "sphinx_sitemap" in (*app.config.extensions, *app.extensions):
         raise SitemapError(
             "sphinx_sitemap and sphinx_sitemap_ext are both loaded, and both write sitemap.xml. "
@@ -99,10 +99,17 @@ def apply(
                 languages.setdefault(tag, _expand(base, scheme, locale, app.config.version)[0])
     elif any(old.sitemap_locales) and not options.languages:
         text = (
-            "sitemap_locales has no effect, since the addresses do not depend on the language. "
+            "sitemap_locales has no effect, since the URLs do not depend on the language. "
             'Set sitemap_url_scheme, for example to "{lang}{link}", or set sitemap_languages.'
         )
         messages.append(Message("notice", "locales-unused", text))
+    added = site_url.removeprefix(base).split("/")[:-1]
+    if doubled := next((name for name in added if name in base.split("/")[3:][-3:]), None):
+        text = (
+            f"The site URL already has {doubled}/ in it, and sitemap_url_scheme adds it again, so "
+            f"the sitemap lists URLs under {site_url}. Remove it from one of the two."
+        )
+        messages.append(Message("warning", "doubled-segment", text))
     overruled = bool(old.site_url or old.sitemap_url_scheme) and app.config.html_baseurl
     canonical_base = app.config.html_baseurl.rstrip("/") + "/" if overruled else None
     options = replace(options, site_url=site_url, languages=options.languages or languages)
@@ -110,7 +117,7 @@ def apply(
 
 
 def _expand(base: str, scheme: str, language: str, version: object) -> tuple[str, str, str]:
-    """The folder that a scheme names, and the text before and after the link inside it."""
+    """Return the directory that a scheme names, and the text before and after the link."""
     try:
         fields = {"lang": f"{language}/", "version": f"{version}/" if version else ""}
         start, after = scheme.format(link="\0", **fields).split("\0")

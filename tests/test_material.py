@@ -7,6 +7,7 @@ from tests.support.output import URL, Output, locs, parse, texts
 from tests.support.project import cli, run
 
 NOINDEX = '<meta name="robots" content="noindex">'
+LANGUAGE_SITES = [("en", "/"), ("de", "/de/")]
 
 
 @pytest.fixture
@@ -132,3 +133,46 @@ def test_zensical_keeps_its_navigation(material, serve, browser):
     assert Output(material.out, material.url).days() == expected
     assert follows_instantly(browser, material.url, "target/")
     assert "no problems" in cli("check", material.out)
+
+
+@pytest.mark.parametrize("feature", ["language switch", "one preview", "all previews"])
+def test_the_full_list_stays_for_features_that_need_every_page(material, feature):
+    material.options["exclude"] = "a.md"
+    if feature == "language switch":
+        sites = [{"name": tag, "link": link, "lang": tag} for tag, link in LANGUAGE_SITES]
+        material.settings["extra"] = {"alternate": sites}
+    elif feature == "one preview":
+        material.settings["markdown_extensions"] = ["attr_list"]
+        material.page("b", "[a](a.md){ data-preview }")
+    else:
+        material.material(features=["navigation.instant.preview"])
+    site = material.build()
+    assert locs(site / "sitemap.xml") == EVERY_PAGE
+    assert site.links() == ["", "b/"]
+
+
+def test_a_preview_of_an_excluded_page_shows_in_the_browser(material, serve, browser):
+    material.url = serve(material.out).url
+    material.options["exclude"] = "a.md"
+    material.settings["markdown_extensions"] = ["attr_list"]
+    material.page("a", "The text of the preview.")
+    material.page("index", "[Look](a.md){ data-preview }")
+    material.build()
+    browser.goto(material.url, wait_until="networkidle")
+    browser.hover("article a[data-preview]")
+    browser.wait_for_selector(".md-tooltip2:has-text('The text of the preview.')")
+
+
+def test_sphinx_immaterial_keeps_a_flat_list(sphinx):
+    pytest.importorskip("sphinx_immaterial")
+    sphinx.pages("a", "guide/b")
+    sphinx.extensions.append("sphinx_immaterial")
+    sphinx.settings["html_theme"] = "sphinx_immaterial"
+    options = {"font": False, "site_url": URL, "features": ["navigation.instant"]}
+    sphinx.settings["html_theme_options"] = options
+    sphinx.options["split_by"] = "section"
+    site = sphinx.build(strict=False)
+    assert {URL, f"{URL}a/", f"{URL}guide/b/"} <= set(
+        texts(parse(site / "sitemap.xml"), "s:url/s:loc")
+    )
+    assert list(site.index()) == ["sitemap-root-1.xml", "sitemap-guide-1.xml"]

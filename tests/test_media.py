@@ -75,6 +75,9 @@ def test_videos(project):
         "a", html=markup, sitemap={"videos": [declared | {"duration": 60}]}, description="D"
     )
     project.page("bare", html='<video src="v.mp4" poster="p.png"></video>')
+    project.page("gone", html='<video src="v.mp4" poster="p.png" aria-description="D"></video>')
+    for name in ("a/p.png", "a/v.mp4"):
+        project.static(name, "")
     project.options["videos"] = True
     entries = project.build().entries()
     assert videos(entries["a/"]) == [
@@ -93,7 +96,8 @@ def test_videos(project):
             "player_loc": "https://www.youtube.com/embed/abc_DEF-123?si=1",
         },
     ]
-    assert videos(entries["bare/"]) == []
+    assert videos(entries["bare/"]) == videos(entries["gone/"]) == []
+    assert f"the site has no file for {URL}gone/v.mp4 and {URL}gone/p.png" in project.log
     assert project.log.count("[incomplete-video]") == 1
     assert "video/2 has no thumbnail_loc" in project.log
     assert "bare/v.mp4 has no description" in project.log
@@ -176,3 +180,21 @@ def test_a_sitemap_that_uses_everything(tmp_path, monkeypatch, indent):
     assert texts(roots["sitemap.xml"], "//video:title|//video:restriction") == [AWKWARD, "US CA"]
     assert texts(roots["sitemap-news.xml"], "//news:title") == [AWKWARD]
     assert "no problems" in cli("check", tmp_path / "sitemap-index.xml", "--site-url", URL)
+
+
+@pytest.mark.parametrize("theme", ["mkdocs", "readthedocs"])
+def test_the_description_that_a_theme_invents_does_not_count(mkdocs, theme):
+    mkdocs.settings["theme"] = theme
+    mkdocs.page("index", html='<video src="a.mp4" poster="a.png"></video>')
+    mkdocs.options["videos"] = True
+    assert videos(mkdocs.build().entries()[""]) == []
+    assert "a.mp4 has no description" in mkdocs.log
+
+
+def test_noindex_for_news_keeps_a_page_in_the_main_sitemap_only(mkdocs):
+    mkdocs.page("post", date="2024-06-10")
+    mkdocs.page("quiet", date="2024-06-10", html='<meta name="Googlebot-News" content="noindex">')
+    mkdocs.options["news"] = {"name": "N", "language": "en"}
+    site = mkdocs.build(env=NOW)
+    assert texts(parse(site / "sitemap-news.xml"), "*/s:loc") == [f"{URL}post/"]
+    assert site.links() == ["", "post/", "quiet/"]

@@ -39,4 +39,7 @@ def on_read_the_docs() -> bool:
 
 def reaches_crawlers(site_url: str) -> bool:
     """Tell whether a robots.txt in the site's own directory is served at the root of its host."""
-    return site_url == origin_of(site_url) or on_read_the_docs()
+    origin = origin_of(site_url)
+    # Read the Docs serves a project's file at the root, but not that of a subproject.
+    is_subproject = site_url.startswith(f"{origin}projects/")
+    return site_url == origin or (on_read_the_docs() and not is_subproject)

@@ -1,4 +1,4 @@
-"""The main content of a page, in any common theme: its heading, images and videos."""
+"""Read the heading, the images and the videos of a page's main content, in any common theme."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ _VIMEO = re.compile(r"https?://player\.vimeo\.com/video/\d+")
 class Content(NamedTuple):
     heading: str = ""
     images: tuple[str, ...] = ()
-    #: With only what the elements themselves give.
+    #: These hold only what the elements themselves say.
     videos: tuple[Video, ...] = ()
 
 
@@ -46,7 +46,7 @@ def read_content(tree: LexborHTMLParser, base: str) -> Content:
 
 
 def youtube_thumbnail(player: str) -> str | None:
-    """YouTube serves this picture for every video."""
+    """Return the thumbnail that YouTube serves for a video, or None for another player."""
     match = _YOUTUBE.match(player)
     return f"https://i.ytimg.com/vi/{match[1]}/hqdefault.jpg" if match else None
 
@@ -55,13 +55,13 @@ def _text(node: LexborNode | None) -> str:
     return " ".join(node.text().split()) if node else ""
 
 
-def _address(node: LexborNode, base: str, *names: str) -> str | None:
+def _url(node: LexborNode, base: str, *names: str) -> str | None:
     links = (attribute(node, name) for name in names)
     return next(filter(None, (resolve(base, link) for link in links if link)), None)
 
 
 def _image(node: LexborNode, base: str) -> str | None:
-    url = _address(node, base, "data-src", "src")
+    url = _url(node, base, "data-src", "src")
     if url is None and (candidates := attribute(node, "srcset").split()):
         url = resolve(base, candidates[0].rstrip(","))
     if url is None:
@@ -86,18 +86,16 @@ def _videos(main: LexborNode, base: str) -> Iterator[Video]:
     for node in main.css("video, iframe"):
         content = player = None
         if node.tag == "video":
-            sources = (
-                _address(each, base, "src", "data-src") for each in (node, *node.css("source"))
-            )
+            sources = (_url(each, base, "src", "data-src") for each in (node, *node.css("source")))
             content = next(filter(None, sources), None)
         else:
-            player = _address(node, base, "src", "data-src") or ""
+            player = _url(node, base, "src", "data-src") or ""
             if not (_YOUTUBE.match(player) or _VIMEO.match(player)):
                 continue
         title = attribute(node, "title") or attribute(node, "aria-label")
         description = attribute(node, "aria-description") or attribute(node, "data-description")
         yield Video(
-            thumbnail_loc=_address(node, base, "poster", "data-poster"),
+            thumbnail_loc=_url(node, base, "poster", "data-poster"),
             # The embed codes that both services hand out carry a title that says nothing.
             title=None if title.lower() in ("", "youtube video player", "vimeo-player") else title,
             description=description or _caption(node) or None,

@@ -44,8 +44,8 @@ class _Problems:
             messages.append(warning("bad-page-value", text, _lines(self.values)))
         if self.videos:
             text = (
-                f"Left out {count(len(self.videos), 'video')}. Give the missing fields under "
-                "sitemap.videos in the page's front matter:"
+                f"Left out {count(len(self.videos), 'video')}. Add the missing files, or give the "
+                "missing fields under sitemap.videos in the page's front matter:"
             )
             messages.append(notice("incomplete-video", text, _lines(self.videos)))
         return messages
@@ -97,8 +97,10 @@ def _title(read: ReadPage) -> str:
 
 
 def _news(read: ReadPage, problems: _Problems) -> News | None:
+    if not read.is_article or read.head.news_noindex:
+        return None
     try:
-        if read.is_article and (published := publication_date(read.page.meta)) and _title(read):
+        if (published := publication_date(read.page.meta)) and _title(read):
             return News(_title(read), published)
     except ValueError as error:
         problems.values.append((read, str(error)))
@@ -113,7 +115,7 @@ def _videos(page: ListedPage, site: Site, options: Options, problems: _Problems)
         return []
     description = _front_matter_text(read, "description") or read.head.description
     defaults, videos = Video(title=_title(read), description=description), []
-    for video in usable_videos(found, declared, defaults, page.url, read.urls.base):
+    for video in usable_videos(found, declared, defaults, page.url, read.urls.base, site):
         if isinstance(video, Skipped):
             kind = problems.values if video.declared else problems.videos
             kind.append((read, f"{video.reason}."))

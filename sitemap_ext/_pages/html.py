@@ -1,28 +1,42 @@
-"""What a rendered page says about itself."""
+"""Read what a rendered page says about itself."""
 
 import re
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _DIRECTIVE = re.compile(r"(?:^|[,;\s])(?<!:\s)(?:noindex|none)(?:$|[,;\s])", re.I)
 _HEAD_TAG_END = re.compile(rb"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
+_SCRIPT_REDIRECT = re.compile(
+    r"""\blocation(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*["'`]([^"'`$]+)"""
+)
+_CONDITION = re.compile(r"\b(?:if|function|switch)\b|=>|&&")
+_REDIRECT_WORDS = re.compile(r"redirect|moved", re.I)
+#: A redirect stub has no theme around it, and at most a sentence of text.
+_STUB_BYTES = 4096
+_STUB_CHARACTERS = 200
 
 
 class Head(Struct, frozen=True):
-    """Addresses are as written: possibly relative, to `base` if there is one."""
+    """A page's metadata. Its URLs are as they were written, so they may be relative."""
 
     title: str = ""
     description: str = ""
     language: str = ""
     noindex: bool = False
+    #: The target of a refresh tag, or of a script in a page that does nothing else.
     refresh: str | None = None
     canonicals: tuple[str, ...] = ()
     #: hreflang and href.
     alternates: tuple[tuple[str, str], ...] = ()
     base: str = ""
+    #: True if the page asks to be kept out of Google News only.
+    news_noindex: bool = False
+    #: The pages that a frameset shows.
+    frames: tuple[str, ...] = ()
 
 
 def parse(data: bytes) -> LexborHTMLParser:
@@ -34,11 +48,13 @@ def attribute(node: LexborNode, name: str) -> str:
 
 
 def head_part(data: bytes) -> bytes:
-    """The start of a page, up to the last tag that `read_head` looks at.
+    """Return the start of a page, up to the last tag that `read_head` looks at.
 
     That is the head, unless the author put a meta tag into the text, where crawlers obey it too.
     """
     lowered = data.lower()
+    if b"<frameset" in lowered or (len(data) <= _STUB_BYTES and b"location" in data):
+        return data
     last = max(lowered.rfind(tag) for tag in (b"<meta", b"<link", b"<base", b"</title"))
     end = _HEAD_TAG_END.match(data, max(last, lowered.find(b"</head"))) if last >= 0 else None
     return data[: end.end()] if end else data
@@ -46,7 +62,7 @@ def head_part(data: bytes) -> bytes:
 
 def read_head(tree: LexborHTMLParser) -> Head:
     title = description = base = ""
-    noindex, refresh = False, None
+    noindex, news_noindex, refresh = False, False, None
     canonicals: list[str] = []
     strays: list[str] = []
     alternates = []
@@ -56,8 +72,12 @@ def read_head(tree: LexborHTMLParser) -> Head:
             name = (attribute(node, "name") or attribute(node, "property")).lower()
             if name in ("robots", "googlebot"):
                 noindex = noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
+            elif name == "googlebot-news":
+                news_noindex = news_noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
             elif name == "description" or (name == "og:description" and not description):
-                description = attribute(node, "content") or description
+                # MkDocs' own themes write "None" for a site without a description.
+                if (content := attribute(node, "content")) not in ("", "None"):
+                    description = content
             elif attribute(node, "http-equiv").lower() == "refresh":
                 if match := _REFRESH.match(attribute(node, "content")):
                     refresh = refresh or match[1].strip()
@@ -74,10 +94,42 @@ def read_head(tree: LexborHTMLParser) -> Head:
     language = attribute(tree.root, "lang") if tree.root else ""
     # A stray element ends the head early, so a canonical after it still counts if it is alone.
     named = tuple(canonicals or strays[:1])
-    return Head(title, description, language, noindex, refresh, named, tuple(alternates), base)
+    frames = tuple(attribute(node, "src") for node in tree.css("frame[src]"))
+    return Head(
+        title,
+        description,
+        language,
+        noindex,
+        refresh,
+        named,
+        tuple(alternates),
+        base,
+        news_noindex,
+        frames,
+    )
+
+
+def _script_redirect(tree: LexborHTMLParser) -> str | None:
+    """Return where a page leads if it has no content and a script that always redirects."""
+    if tree.body is None or tree.css_first("img, iframe, video, canvas, form, script[src]"):
+        return None
+    scripts = " ".join(node.text() for node in tree.css("script"))
+    body = tree.body.clone()
+    body.strip_tags(["script", "style", "noscript"])
+    text = " ".join(body.text().split())
+    is_empty = not text or (len(text) <= _STUB_CHARACTERS and _REDIRECT_WORDS.search(text))
+    match = _SCRIPT_REDIRECT.search(scripts)
+    return match[1] if match and is_empty and not _CONDITION.search(scripts) else None
+
+
+def parse_page(data: bytes, *, whole: bool = False) -> tuple[Head, LexborHTMLParser]:
+    """Parse a page. Unless `whole` is set, the tree may hold only the head."""
+    tree = parse(data if whole else head_part(data))
+    head = read_head(tree)
+    if not head.refresh and len(data) <= _STUB_BYTES and b"location" in data:
+        head = replace(head, refresh=_script_redirect(tree))
+    return head, tree
 
 
 def read_page(path: Path, *, whole: bool = False) -> tuple[Head, LexborHTMLParser]:
-    data = path.read_bytes()
-    tree = parse(data if whole else head_part(data))
-    return read_head(tree), tree
+    return parse_page(path.read_bytes(), whole=whole)

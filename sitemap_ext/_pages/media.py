@@ -1,4 +1,4 @@
-"""The images and videos of a page that can be listed, and why the others cannot."""
+"""Choose the images and videos of a page that can be listed, and say why the others cannot."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -8,40 +8,57 @@ from msgspec.structs import asdict, replace
 
 from sitemap_ext._model import Site, Video
 from sitemap_ext._pages.content import youtube_thumbnail
-from sitemap_ext._protocol.limits import MAX_IMAGES, MAX_VIDEO_TEXT
+from sitemap_ext._protocol.limits import MAX_IMAGES, MAX_URL_LENGTH, MAX_VIDEO_TEXT
 from sitemap_ext._protocol.urls import path_of, resolve
+from sitemap_ext._protocol.video import URL_FIELDS, video_problems
 from sitemap_ext._text import xml_text
-
-_ADDRESSES = ("thumbnail_loc", "content_loc", "player_loc")
 
 
 class Skipped(NamedTuple):
+    """A video that cannot be listed."""
+
     reason: str
-    #: The author wrote this video into the front matter.
+    #: True if the author wrote this video into the front matter.
     declared: bool
 
 
-def _is_dead(url: str, site: Site) -> bool:
+def _is_missing(url: str, site: Site) -> bool:
+    """Tell whether a URL lies in the site but has no file there."""
     inside = url.startswith(site.url)
     return inside and not os.path.isfile(site.directory / path_of(url[len(site.url) :]).lstrip("/"))
 
 
 def usable_images(images: Sequence[str], site: Site) -> list[str]:
-    return [image for image in images if not _is_dead(image, site)][:MAX_IMAGES]
+    usable = (url for url in images if len(url) <= MAX_URL_LENGTH and not _is_missing(url, site))
+    return list(usable)[:MAX_IMAGES]
 
 
 def usable_videos(
-    found: Sequence[Video], declared: Sequence[Video], page: Video, url: str, base: str
+    found: Sequence[Video],
+    declared: Sequence[Video],
+    defaults: Video,
+    page_url: str,
+    base: str,
+    site: Site,
 ) -> Iterator[Video | Skipped]:
-    """`page` holds the page's title and description, for videos that have none of their own."""
-    unclaimed = {_identity(video): video for video in reversed(found)}
+    """Combine the videos in a page's front matter with those found in its HTML.
+
+    `defaults` holds the page's title and description, for videos that have none of their own.
+    """
+    undeclared = {_identity(video): video for video in reversed(found)}
     for video in declared:
-        links = {name: getattr(video, name) for name in _ADDRESSES}
+        links = {name: getattr(video, name) for name in URL_FIELDS}
         video = replace(video, **{n: resolve(base, link) for n, link in links.items() if link})
-        yield _complete(_filled(video, unclaimed.pop(_identity(video), Video())), page, url, True)
+        video = _filled(video, undeclared.pop(_identity(video), Video()))
+        yield _completed(video, defaults, page_url, declared=True)
     for video in found:
-        if unclaimed.pop(_identity(video), None):
-            yield _complete(video, page, url, False)
+        if undeclared.pop(_identity(video), None):
+            result = _completed(video, defaults, page_url, declared=False)
+            files = filter(None, (video.content_loc, video.thumbnail_loc))
+            missing = [url for url in files if _is_missing(url, site)]
+            if missing and isinstance(result, Video):
+                result = Skipped(f"the site has no file for {' and '.join(missing)}", False)
+            yield result
 
 
 def _identity(video: Video) -> str:
@@ -53,29 +70,19 @@ def _filled(video: Video, other: Video) -> Video:
     return replace(video, **{name: getattr(other, name) for name in missing})
 
 
-def _shortened(text: str | None, limit: int) -> str | None:
-    text = xml_text(text or "")
+def _shortened(video: Video, field: str) -> str | None:
+    text, limit = xml_text(getattr(video, field) or ""), MAX_VIDEO_TEXT[field]
     return text[: limit - 1].rstrip() + "…" if len(text) > limit else text or None
 
 
-def _complete(video: Video, page: Video, url: str, declared: bool) -> Video | Skipped:
-    video = replace(
-        video,
-        thumbnail_loc=video.thumbnail_loc or youtube_thumbnail(video.player_loc or ""),
-        title=_shortened(video.title, MAX_VIDEO_TEXT["title"])
-        or _shortened(page.title, MAX_VIDEO_TEXT["title"]),
-        description=_shortened(video.description, MAX_VIDEO_TEXT["description"])
-        or _shortened(page.description, MAX_VIDEO_TEXT["description"]),
-        uploader=_shortened(video.uploader, MAX_VIDEO_TEXT["uploader"]),
-    )
-    lacking = [
-        name for name in ("thumbnail_loc", "title", "description") if not getattr(video, name)
-    ]
-    if not _identity(video):
-        lacking.append("content_loc or player_loc")
+def _completed(video: Video, defaults: Video, page_url: str, *, declared: bool) -> Video | Skipped:
+    texts = {name: _shortened(video, name) or _shortened(defaults, name) for name in MAX_VIDEO_TEXT}
+    thumbnail = video.thumbnail_loc or youtube_thumbnail(video.player_loc or "")
+    video = replace(video, thumbnail_loc=thumbnail, **texts)
+    fields = {name: getattr(video, name) or "" for name in (*URL_FIELDS, *MAX_VIDEO_TEXT)}
+    if not (problems := list(video_problems(fields, page_url))):
+        return video
     name = f"the video {_identity(video)}".strip()
-    if lacking:
-        return Skipped(f"{name} has no {' and no '.join(lacking)}", declared)
-    if any(getattr(video, each) == url for each in _ADDRESSES):
-        return Skipped(f"{name} has the page's own address", declared)
-    return video
+    if missing := [each.field for each in problems if each.kind == "missing"]:
+        return Skipped(f"{name} has no {' and no '.join(missing)}", declared)
+    return Skipped(f"{name} has the page's own URL", declared)

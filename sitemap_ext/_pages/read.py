@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from msgspec import Struct
 
+from sitemap_ext._generators.themes import has_previews
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
@@ -12,7 +14,7 @@ from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._pages.content import Content, read_content
 from sitemap_ext._pages.front_matter import FrontMatter, read_settings
 from sitemap_ext._pages.head_urls import HeadUrls, resolve_head_urls
-from sitemap_ext._pages.html import Head, read_page
+from sitemap_ext._pages.html import Head, parse_page
 from sitemap_ext._protocol.urls import is_html, link_to, normalise
 
 
@@ -30,6 +32,8 @@ class ReadPage(Struct, frozen=True):
     head: Head
     urls: HeadUrls
     content: Content
+    #: True if a link on the page shows a preview of its target, as in Material.
+    has_previews: bool = False
 
     @property
     def name(self) -> str:
@@ -57,13 +61,18 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
         front_matter = read_settings(page.meta)
         is_article = articles.match_page(link, page.source_name)
         whole = options.images or options.videos or is_article or bool(front_matter.settings.videos)
-        head, tree = Head(), None
-        if html and is_written:
-            try:
-                head, tree = read_page(file, whole=whole)
-            except OSError as error:
-                text = f"Could not read {file}: {error.strerror}. Check its permissions."
-                raise SitemapError(text, "read-failed") from None
+        data = _read_file(file) if html and is_written else b""
+        head, tree = parse_page(data, whole=whole) if data else (Head(), None)
         urls = resolve_head_urls(head, url)
         content = read_content(tree, urls.base) if whole and tree else Content()
-        yield ReadPage(page, url, included, is_article, front_matter, head, urls, content)
+        yield ReadPage(
+            page, url, included, is_article, front_matter, head, urls, content, has_previews(data)
+        )
+
+
+def _read_file(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        text = f"Could not read {file}: {error.strerror}. Check its permissions."
+        raise SitemapError(text, "read-failed") from None

@@ -1,13 +1,15 @@
 """Decide which pages are listed and under which URL, and why the others are left out."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitemap_ext._generators.helper_pages import not_a_page
 from sitemap_ext._generators.platforms import reaches_crawlers
-from sitemap_ext._messages import SitemapError
+from sitemap_ext._messages import Message, SitemapError, count, warning
 from sitemap_ext._model import Omitted, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
@@ -77,9 +79,20 @@ def select(pages: Iterable[ReadPage], site: Site, options: Options) -> Selection
 
     listed: list[ListedPage] = []
     omitted: list[OmittedPage] = []
-    for url, read in located:
+
+    def omission_of(url: str, read: ReadPage) -> Omission | None:
         omission = _page_omission(read, site)
-        omission = omission or filters.omission(url, read.generator_url, read.page.source_name)
+        return omission or filters.omission(url, read.generator_url, read.page.source_name)
+
+    frames = {
+        resolve(read.urls.base, frame)
+        for url, read in located
+        if read.head.frames and not omission_of(url, read)
+        for frame in read.head.frames
+    }
+    for url, read in located:
+        # The page in a frame needs no title, since its frameset has one.
+        omission = omission_of(url, replace(read, included=True) if url in frames else read)
         if not omission and listed and listed[-1].url == url:
             omission = Omission(Omitted.DUPLICATE, listed[-1].read.page.path)
         if omission:
@@ -106,6 +119,24 @@ def record_entries(selection: Selection, site: Site) -> Record:
     )
     extra = (url[len(site.url) :] for url, omission in selection.extra_urls.items() if not omission)
     return Record().adding("omitted", omitted).adding("extra", extra)
+
+
+def shared_canonical_warnings(selection: Selection) -> list[Message]:
+    """Warn if most pages name one canonical URL, which is how a faulty theme hides a site."""
+    groups = defaultdict(list)
+    for each in selection.omitted:
+        if each.omission.reason in (Omitted.CANONICAL, Omitted.FOREIGN):
+            groups[each.omission.detail].append(each.read)
+    url, pages = max(groups.items(), key=lambda pair: len(pair[1]), default=(None, []))
+    others = sum(each.url != url for each in selection.listed) + sum(map(len, groups.values()))
+    # True copies of one page have its title.
+    if 2 * len(pages) <= others or len({read.head.title for read in pages}) < 2:
+        return []
+    text = (
+        f"{count(len(pages), 'page')} name {url} as their canonical URL, so search engines ignore "
+        "them and they are not listed. Make the theme give each page its own canonical URL:"
+    )
+    return [warning("shared-canonical", text, [read.name for read in pages], most=5)]
 
 
 def _own_url(read: ReadPage, site: Site) -> str:

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from sitemap_ext._generators.themes import SitemapUse, sitemap_use
 from sitemap_ext._model import Site
 from sitemap_ext._options import Options
-from sitemap_ext._pages.html import parse
 from sitemap_ext._pages.read import ReadPage
 from sitemap_ext._pages.select import ListedPage, OmittedPage, Selection
-from sitemap_ext._protocol.urls import same_page
+from sitemap_ext._protocol.urls import resolve, same_page
 
 _PAGES_TRIED = 3
 
@@ -23,6 +22,7 @@ class ThemePages(NamedTuple):
 
 
 def theme_pages(selection: Selection, site: Site, options: Options) -> ThemePages:
+    """Return the pages for the theme's full list, as the `theme_sitemap` option asks."""
     if options.theme_sitemap == "replace":
         return ThemePages()
     listed = [each for each in selection.listed if _made_by_generator(each.read)]
@@ -32,12 +32,24 @@ def theme_pages(selection: Selection, site: Site, options: Options) -> ThemePage
     pages = [each.read for each in both]
     if options.theme_sitemap == "keep":
         return ThemePages(pages, always=True)
-    use = _sitemap_use(pages, site) if site.has_own_sitemap else None
+    use = _sitemap_use(pages, site)
     if use is None:
         return ThemePages()
     restyled = any(each.url != each.read.generator_url for each in listed)
     lacks_home = any(same_page(each.read.generator_url, site.url) for each in omitted)
-    return ThemePages(pages, restyled or lacks_home or (use.needs_every_page and bool(omitted)))
+    lacks_needed_page = bool(omitted) and (
+        use.needs_every_page or any(r.has_previews or _has_language_switch(r) for r in pages)
+    )
+    return ThemePages(pages, restyled or lacks_home or lacks_needed_page)
+
+
+def _has_language_switch(read: ReadPage) -> bool:
+    """Tell whether the page links to other languages' sites, and not to its own translations.
+
+    The theme then looks for the page in those sites' sitemaps, and they look in this one's.
+    """
+    targets = [resolve(read.urls.base, link) or "" for _, link in read.head.alternates]
+    return bool(targets) and not any(same_page(each, read.generator_url) for each in targets)
 
 
 def _made_by_generator(read: ReadPage) -> bool:
@@ -47,6 +59,6 @@ def _made_by_generator(read: ReadPage) -> bool:
 
 def _sitemap_use(pages: Sequence[ReadPage], site: Site) -> SitemapUse | None:
     for read in islice((each for each in pages if not each.urls.redirect), _PAGES_TRIED):
-        if use := sitemap_use(parse((site.directory / read.page.path).read_bytes())):
+        if use := sitemap_use((site.directory / read.page.path).read_bytes()):
             return use
     return None

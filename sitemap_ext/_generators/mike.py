@@ -1,0 +1,34 @@
+"""mike, which builds each version of an MkDocs site into a directory of its own."""
+
+import os
+import re
+from urllib.parse import quote
+
+_VERSION_LIKE = re.compile(r"latest|stable|v?\d+(?:\.(?:\d+|x))+")
+
+
+def building_version() -> str | None:
+    """Return the directory of the version that mike is building, as in "1.0/", if it is."""
+    version = os.environ.get("MIKE_DOCS_VERSION")
+    return f"{quote(version)}/" if version else None
+
+
+def split_site_url(site_url: str) -> tuple[str, str]:
+    """Split the URL of a version into the URL of the whole site and the version's directory."""
+    version = building_version()
+    if version and site_url.endswith(f"/{version}"):
+        return site_url.removesuffix(version), version
+    # With `canonical_version`, the last directory is an alias.
+    parent, _, name = site_url[:-1].rpartition("/")
+    return (site_url, "") if parent.endswith(":/") else (f"{parent}/", f"{name}/")
+
+
+def version_in_site_root(site_url: str) -> str | None:
+    """Return the version or alias at the end of `site_url` in mkdocs.yml, if there is one.
+
+    mike appends the version to that URL, but does not publish the site below such a directory.
+    """
+    root, version = split_site_url(site_url)
+    parent, _, name = root[:-1].rpartition("/")
+    is_version = f"{name}/" == version or _VERSION_LIKE.fullmatch(name)
+    return name if building_version() and is_version and not parent.endswith(":/") else None
