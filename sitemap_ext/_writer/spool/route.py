@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ from sitemap_ext._writer.spool.validate import Batch, Validator, invalid
 from sitemap_ext._writer.staging import Staging
 
 _BAIDU_MOBILE = {"responsive": "pc,mobile", "adaptive": "htmladapt", "mobile": "mobile"}
+#: A day begins this long before it does in UTC, in the time zone that is furthest ahead.
+_EARLIEST_ZONE = timedelta(hours=14)
 
 
 class Spooled(NamedTuple):
@@ -126,5 +129,6 @@ class _Router:
         except (ValueError, AttributeError) as error:
             raise invalid(entry.loc, error) from None
         published = parse_time(entry.news.publication_date)
-        if self._now - NEWS_MAX_AGE <= instant(published) <= self._now:
+        latest = self._now if isinstance(published, datetime) else self._now + _EARLIEST_ZONE
+        if self._now - NEWS_MAX_AGE <= instant(published) <= latest:
             self.news.add([loc], [lastmod], [[article]])
