@@ -1,14 +1,15 @@
-"""Kills, full disks, read-only folders, strange pages and a git that misbehaves."""
+"""Kills, full disks, read-only directories, special files, odd pages and a git that fails."""
 
 import itertools
 import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sitemap_ext import Entry, write_sitemaps
+from sitemap_ext import Entry, SitemapError, _files, write_sitemaps
 from tests.support.output import URL, Output, locs
 from tests.support.project import cli, html, run, write
 
@@ -75,8 +76,11 @@ def site(tmp_path):
     return tmp_path / "site"
 
 
-def refused_then_fine(site, prelude):
-    """Run the command under a handicap. All imports come first, as root's files may be hidden."""
+def fails_then_recovers(site, prelude):
+    """Run the command after `prelude`, which makes writing fail, and then without it.
+
+    The imports come first, because another user may not be able to read root's files.
+    """
     before = tree(site)
     script = (
         "import encodings.utf_8_sig, os, protego, resource, sitemap_ext._cli as c\n"
@@ -91,15 +95,15 @@ def refused_then_fine(site, prelude):
 
 def test_a_full_disk(site):
     # The kernel refuses the write part-way, as it does when the disk fills.
-    refused_then_fine(site, "resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))")
+    fails_then_recovers(site, "resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))")
 
 
-def test_a_read_only_folder(site):
+def test_a_read_only_directory(site):
     site.chmod(0o555)
-    refused_then_fine(site, "os.geteuid() or os.seteuid(65534)")
+    fails_then_recovers(site, "os.geteuid() or os.seteuid(65534)")
 
 
-def test_a_failed_write_is_the_hosts_error(project):
+def test_a_failed_write_fails_the_generators_build(project):
     project.static("sitemap-index.xml/file", "in the way")
     assert "[write-failed]" in project.fail()
 
@@ -112,6 +116,60 @@ def test_files_have_ordinary_permissions(tmp_path, umask, mode):
     finally:
         os.umask(previous)
     assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {mode}
+
+
+def access(path):
+    status = path.stat()
+    return status.st_mode & 0o777, status.st_uid, status.st_gid
+
+
+@pytest.mark.parametrize("name", ["robots.txt", "sitemap.xml", "page.html"])
+def test_a_replaced_file_keeps_its_mode_and_owner(tmp_path, name):
+    path = write(tmp_path / name, RULES)
+    path.chmod(0o664)
+    if os.geteuid() == 0:
+        os.chown(path, 1234, 5678)
+    before = access(path)
+    fill(tmp_path, 1)
+    _files.write_file(tmp_path / "page.html", b"New")
+    assert path.read_bytes() != RULES
+    assert access(path) == before
+
+
+@pytest.mark.parametrize("command", ["build", "index"])
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to(path.name)])
+def test_a_robots_txt_that_is_not_a_file_stops_the_run(site, command, make):
+    (site / "robots.txt").unlink()
+    make(site / "robots.txt")
+    arguments = [sys.executable, "-m", "sitemap_ext", command, site, "--site-url", URL]
+    done = subprocess.run(arguments, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2
+    assert "[read-failed]" in done.stderr
+    assert not (site / "robots.txt").is_file()
+
+
+def test_named_pipes_in_place_of_our_files_are_replaced_with_a_notice(tmp_path):
+    names = ["sitemap.xml", "sitemap.css", "sitemap-index.xml"]
+    for name in (*names, "some-key.txt"):
+        os.mkfifo(tmp_path / name)
+    report = write_sitemaps([Entry(URL)], tmp_path, URL, stylesheet=True, indexnow_key="some-key")
+    assert set(report.messages[0].text.split()) >= {*names, "<key>.txt"}
+    assert all(path.is_file() for path in tmp_path.iterdir())
+
+
+def test_an_output_path_may_be_a_symlink_or_a_named_pipe(tmp_path, monkeypatch):
+    (tmp_path / "link").symlink_to("target")
+    _files.write_output(tmp_path / "link", b"Text")
+    assert (tmp_path / "target").read_bytes() == b"Text"
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor() as pool:
+        received = pool.submit(pipe.read_bytes)
+        _files.write_output(pipe, b"Text" * 100_000)
+        assert received.result() == b"Text" * 100_000
+    monkeypatch.setattr(_files, "_PROGRAM_WAIT", 0.1)
+    with pytest.raises(SitemapError, match="no program is reading"):
+        _files.write_output(pipe, b"Text")
+    assert pipe.is_fifo()
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from sitemap_ext import Alternate, Entry, write_sitemaps
+from sitemap_ext import Alternate, Entry, News, write_sitemaps
 from tests.support.output import URL, Output, locs, parse, texts
 
 
@@ -35,7 +35,7 @@ def hints(site):
     return {link: texts(e, "s:changefreq|s:priority") for link, e in site.entries().items()}
 
 
-def test_the_last_rule_wins_and_the_page_has_the_last_word(project):
+def test_the_last_rule_wins_and_front_matter_overrides_rules(project):
     project.pages("api/a", "api/old/b", "plain")
     project.page("api/own", sitemap={"priority": 0})
     project.options["rules"] = [
@@ -161,3 +161,33 @@ def test_a_browser_shows_a_table(tmp_path, serve, browser, name):
     (first, second), (date, next_date) = boxes("loc"), boxes("lastmod")
     assert first["top"] == date["top"] < second["top"]
     assert first["right"] <= date["left"] == next_date["left"]
+
+
+@pytest.mark.parametrize(
+    ("published", "hours", "listed"),
+    [
+        ("2026-03-10", -1, True),
+        ("2026-03-10", -14, True),
+        ("2026-03-10", -15, False),
+        ("2026-03-10", 48, True),
+        ("2026-03-10", 49, False),
+        ("2026-03-10T00:00:00Z", -1, False),
+    ],
+)
+def test_news_is_listed_once_its_day_has_begun_in_any_time_zone(
+    tmp_path, monkeypatch, published, hours, listed
+):
+    midnight_in_utc = 1773100800
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", str(midnight_in_utc + hours * 3600))
+    entry = Entry(URL, news=News("Today", published))
+    write_sitemaps([entry], tmp_path, URL, news={"name": "N", "language": "en"})
+    assert ("sitemap-news.xml" in Output(tmp_path).index()) == listed
+
+
+def test_the_themes_full_list_is_styled_too(mkdocs, serve, browser):
+    mkdocs.url = serve(mkdocs.out).url
+    mkdocs.options |= {"stylesheet": True, "theme_sitemap": "keep"}
+    assert list(mkdocs.build().index()) == ["sitemap-1.xml"]
+    browser.goto(f"{mkdocs.url}sitemap.xml")
+    script = "getComputedStyle(document.getElementsByTagName('url')[0]).display"
+    assert browser.evaluate(script) == "grid"

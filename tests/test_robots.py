@@ -30,7 +30,7 @@ def test_every_byte_stays_and_the_line_is_added_once(tmp_path, before, added):
         assert (tmp_path / "robots.txt").read_bytes() == before + added
 
 
-def test_through_a_build(project):
+def test_a_build_adds_the_line_to_the_copy_and_not_to_the_source(project):
     before = b"User-agent: *\r\nDisallow: /x\r\n" + OTHER
     source = project.static("robots.txt", before)
     for build in (project.build, project.rebuild):
@@ -50,13 +50,13 @@ def test_utf16_is_named_and_left_alone(tmp_path):
     ("mode", "read_the_docs", "created"),
     [("auto", "", True), ("auto", "True", False), (True, "True", True), (False, "", False)],
 )
-def test_when_it_is_created(tmp_path, monkeypatch, mode, read_the_docs, created):
+def test_when_a_missing_file_is_created(tmp_path, monkeypatch, mode, read_the_docs, created):
     monkeypatch.setenv("READTHEDOCS", read_the_docs)
     write_sitemaps([Entry(URL)], tmp_path, URL, robots=mode)
     assert (tmp_path / "robots.txt").exists() == created
 
 
-def test_the_authors_own_line_is_never_withdrawn(tmp_path):
+def test_the_authors_own_line_is_never_removed(tmp_path):
     (tmp_path / "robots.txt").write_bytes(LINE + b"\n")
     write_sitemaps([Entry(URL)], tmp_path, URL)
     write_sitemaps([], tmp_path, URL)
@@ -71,3 +71,15 @@ def test_an_independent_parser_finds_every_page_from_robots(project, serve, opti
     found = sitemap_tree_for_homepage(project.url, use_known_paths=False).all_pages()
     links = sorted(page.url.removeprefix(project.url) for page in found)
     assert links == ["", "%E5%AE%89%E8%A3%85/", "a%20b/", "q%26a/"]
+
+
+def test_under_mike_the_notice_points_to_the_index_command(tmp_path, monkeypatch):
+    def notice():
+        [message] = write_sitemaps([Entry(f"{URL}1.0/")], tmp_path, f"{URL}1.0/").messages
+        assert (message.level, message.code) == ("notice", "robots-subpath")
+        return message.text
+
+    assert f"Sitemap: {URL}1.0/sitemap-index.xml" in notice()
+    monkeypatch.setenv("MIKE_DOCS_VERSION", "1.0")
+    assert "sitemap-ext index" in notice()
+    assert "Sitemap:" not in notice()

@@ -17,7 +17,7 @@ def pages(number):
     return (Entry(f"{URL}page/{each}") for each in range(number))
 
 
-def test_what_is_written(tmp_path):
+def test_the_exact_text_of_an_indented_sitemap(tmp_path):
     when = datetime(2024, 3, 4, 1, 2, 3, 456, timezone(timedelta(hours=2)))
     entries = [Entry(f"{URL}a b?x=1&y='2'", when, "Daily", 1e-5), Entry(URL, date(2020, 1, 2))]
     report = write_sitemaps(iter(entries), tmp_path, URL, indent=2)
@@ -36,6 +36,15 @@ def test_what_is_written(tmp_path):
         "    <lastmod>2020-01-02</lastmod>",
         "  </url>",
         "</urlset>",
+    ]
+
+
+def test_hints_may_be_given_as_text(tmp_path):
+    entries = [Entry(URL, None, " Weekly ", "0.8"), Entry(f"{URL}a", None, "none", "")]
+    write_sitemaps(entries, tmp_path, URL)
+    assert texts(parse(tmp_path / "sitemap.xml"), "*/s:changefreq|*/s:priority") == [
+        "weekly",
+        "0.8",
     ]
 
 
@@ -70,7 +79,7 @@ def test_one_byte_over_the_size_limit(project):
     st.sampled_from(["none", "section", "year"]),
     st.sampled_from([0, 2]),
 )
-def test_splitting_loses_nothing_and_passes_no_limit(
+def test_splitting_loses_nothing_and_exceeds_no_limit(
     tmp_path_factory, rows, max_urls, max_bytes, split_by, indent
 ):
     site = Output(tmp_path_factory.mktemp("split"))
@@ -100,6 +109,8 @@ def test_splitting_loses_nothing_and_passes_no_limit(
         (Entry(f"{URL}docs/a", "03/04/2024"), "lastmod '03/04/2024'"),
         (Entry(f"{URL}docs/a", 1700000000), "lastmod 1700000000"),
         (Entry(f"{URL}docs/a", changefreq="often"), "always, daily"),
+        (Entry(f"{URL}docs/a", priority=True), "0.0 to 1.0"),
+        (Entry(f"{URL}docs/a", priority="1.5"), "0.0 to 1.0"),
         (Entry(f"{URL}docs/a", priority=float("nan")), "0.0 to 1.0"),
         (Entry(f"{URL}docs/a", images=[f"{URL}{n}" for n in range(1001)]), "1,001 images"),
         (Entry(f"{URL}docs/a", images=["data:image/png,"]), "not a full address"),
@@ -149,14 +160,14 @@ def test_other_mistakes_are_explained(tmp_path):
         write_sitemaps(pages(2), tmp_path, URL, formats="txt", max_urls=1, indexnow_key="Sitemap-1")
 
 
-def test_two_filenames_share_a_folder(tmp_path):
+def test_two_filenames_share_a_directory(tmp_path):
     write_sitemaps(pages(2), tmp_path, URL, filename="shop.xml")
     write_sitemaps(pages(3), tmp_path, URL, filename="blog.xml")
     assert len(Output(tmp_path, index="shop-index.xml").links()) == 2
     assert (tmp_path / "robots.txt").read_text().count("Sitemap:") == 2
 
 
-def test_no_entries_withdraw_everything(tmp_path):
+def test_a_run_with_no_entries_removes_every_file(tmp_path):
     write_sitemaps(pages(3), tmp_path, URL, max_urls=2, gzip=True, stylesheet=True)
     assert [message.code for message in write_sitemaps([], tmp_path, URL).messages] == [
         "no-entries"

@@ -8,15 +8,24 @@ from sitemap_ext._files import writing
 from sitemap_ext._messages import Message
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
-from sitemap_ext._writer.existing import own_files, survey
+from sitemap_ext._writer.existing import has_foreign_sitemap, own_files, survey
 from sitemap_ext._writer.names import key_name, stem_of
+from sitemap_ext._writer.ownership import replaced_notice
 from sitemap_ext._writer.plan import Build, ThemeList, make_plan
 from sitemap_ext._writer.publish import publish_plan
 from sitemap_ext._writer.render.files import render
 from sitemap_ext._writer.spool.route import spool
 from sitemap_ext._writer.staging import Staging
 
-__all__ = ["Build", "ThemeList", "Written", "own_files", "write"]
+__all__ = [
+    "Build",
+    "ThemeList",
+    "Written",
+    "has_foreign_sitemap",
+    "own_files",
+    "replaced_notice",
+    "write",
+]
 
 
 class Written(NamedTuple):
@@ -46,7 +55,7 @@ def write(
     with Staging(directory, stem_of(options.filename)) as staging:
         spooled = spool(entries, staging, site_url, options)
         with writing(directory):
-            existing = survey(staging, options, whole_site=build is not None)
+            existing = survey(staging, site_url, options, whole_site=build is not None)
             plan = make_plan(spooled, existing, site_url, options, build)
             render(plan, staging, options)
             messages = publish_plan(plan, staging, existing, site_url, options)

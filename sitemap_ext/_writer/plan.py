@@ -15,6 +15,7 @@ from sitemap_ext._writer.names import (
     DEFAULT_SITEMAP_GZ,
     css_name,
     group_label,
+    index_name,
     key_name,
     series_names,
     stem_of,
@@ -70,11 +71,15 @@ def make_plan(
     stem = stem_of(options.filename)
     has_default_name = options.filename == DEFAULT_SITEMAP
     one_file = options.split_by == "none" and sum(map(len, spooled.groups.values())) == 1
-    if theme and one_file and has_default_name and not theme.always:
-        theme = None
-    main_is_free = not (theme and has_default_name)
+    # A theme can read the crawlers' own file, if that is one flat list named sitemap.xml.
+    shares_main = bool(theme and one_file and has_default_name and not theme.always)
+    main_is_free = shares_main or not (theme and has_default_name)
+    # Where the platform names only sitemap.xml, that must be an index to lead to the news.
+    needs_index = existing.platform_robots and bool(spooled.news) and not theme
+    main_holds_entries = one_file and main_is_free and not (needs_index and has_default_name)
+    theme_entries = theme.entries if theme and not shares_main else ()
 
-    xml = _name_groups(spooled, options, numbered=not (one_file and main_is_free))
+    xml = _name_groups(spooled, options, numbered=not main_holds_entries)
     text = _name_parts(spooled.text, stem, ".txt")
     news = _name_parts(spooled.news, f"{stem}-news", ".xml")
     baidu = _name_parts(spooled.baidu, f"{stem}-baidu", ".xml")
@@ -85,21 +90,35 @@ def make_plan(
         has_copy = has_own_sitemap and name == DEFAULT_SITEMAP and existing.has_gzipped_sitemap
         return options.gzip or has_copy
 
-    copies = [options.filename] if xml and main_is_free and not one_file else []
+    copies = [options.filename] if xml and main_is_free and not main_holds_entries else []
+    messages = _baidu_notice(list(baidu), spooled, site_url) if options.baidu else ()
+    if existing.platform_robots and spooled.listed and DEFAULT_SITEMAP not in copies:
+        if theme_entries or (shares_main and news):
+            messages += _unadvertised_notice(site_url, options, for_theme=True)
+        elif DEFAULT_SITEMAP not in parts:
+            if existing.has_other_sitemap and not has_own_sitemap:
+                messages += _unadvertised_notice(site_url, options, for_theme=False)
+            else:
+                copies.append(DEFAULT_SITEMAP)
+
+    css = css_name(options.filename) if options.stylesheet is True else None
+    # With no entries there is no index to record the key file, so no later run could remove it.
+    key_file = key_name(options.indexnow_key) if options.indexnow_key and parts else None
+    whole_files = [*parts, DEFAULT_SITEMAP] if theme_entries else list(parts)
     gz = ".gz" if options.gzip else ""
     return Plan(
         parts=parts,
-        theme_entries=theme.entries if theme else (),
-        compressed=list(filter(is_compressed, [*parts, DEFAULT_SITEMAP] if theme else parts)),
-        css=css_name(options.filename) if options.stylesheet is True and (xml or text) else None,
-        key_file=key_name(options.indexnow_key) if options.indexnow_key else None,
+        theme_entries=theme_entries,
+        compressed=list(filter(is_compressed, whole_files)),
+        css=css if whole_files and css not in existing.kept else None,
+        key_file=key_file if key_file not in existing.kept else None,
         manifest=manifest,
         indexed=[Sitemap(name + gz, part.newest) for name, part in ((xml or text) | news).items()],
         index_copies=copies + [f"{name}.gz" for name in copies if is_compressed(name)],
         generator_files=(DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ) if has_own_sitemap else (),
         entry_files=tuple(xml or text),
         record=record.adding("build") if build else record,
-        messages=_baidu_notice(list(baidu), spooled, site_url) if options.baidu else (),
+        messages=messages,
     )
 
 
@@ -120,6 +139,27 @@ def _name_groups(spooled: Spooled, options: Options, *, numbered: bool) -> dict[
         label = group_label(group, _UNNAMED_GROUP[options.split_by], reserved)
         named |= _name_parts(parts, f"{stem}-{label}", ".xml", numbered=True)
     return named
+
+
+def _unadvertised_notice(
+    site_url: str, options: Options, *, for_theme: bool
+) -> tuple[Message, ...]:
+    if not options.robots:
+        return ()
+    cause = (
+        "the theme needs that file as its own list of pages, which may name pages that you left "
+        "out and has no news"
+        if for_theme
+        else "sitemap-ext did not write that file"
+    )
+    text = (
+        f"The robots.txt that Read the Docs generates names only sitemap.xml, but {cause}. So "
+        "crawlers do not find the index. Add a robots.txt to your docs, or set robots: true, to "
+        "publish the line below. Either replaces the generated file, so also add a Disallow line "
+        "for each hidden version:"
+    )
+    line = f"Sitemap: {site_url}{link_to(index_name(options.filename))}"
+    return (notice("index-not-advertised", text, [line]),)
 
 
 def _baidu_notice(names: Sequence[str], spooled: Spooled, site_url: str) -> tuple[Message, ...]:

@@ -4,6 +4,7 @@ Every file is first written to a staging directory inside the output directory, 
 place. A rename replaces a symlink and not its target, so no source file is edited through one.
 """
 
+import filecmp
 import gzip
 import os
 import shutil
@@ -98,6 +99,12 @@ class Staging:
     def add(self, name: str, data: bytes) -> None:
         self.claim(name).write_bytes(data)
 
+    def is_unchanged(self, name: str) -> bool:
+        """Tell whether the published file of this name has the same bytes as the staged one."""
+        published = self.directory / name
+        readable = published.is_file() and os.access(published, os.R_OK)
+        return readable and filecmp.cmp(self._path / name, published, shallow=False)
+
     def compress(self, *names: str) -> None:
         """Add `.gz` copies of staged files. zlib releases the GIL, so threads share the work."""
         sources = [self._path / name for name in names]
@@ -112,7 +119,7 @@ class Staging:
         """
         for name in self.names:
             if (target := self.directory / name).is_dir() and not target.is_symlink():
-                raise IsADirectoryError(0, f"{name} is a folder")
+                raise IsADirectoryError(0, f"{name} is a directory")
         stale = [name for name in stale if name.casefold() not in self._casefolded]
         pending = self.spool()
         pending.write_text(record.adding("file", stale).words)

@@ -10,6 +10,7 @@ from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import Record
 from sitemap_ext._writer.existing import Existing
 from sitemap_ext._writer.names import index_name
+from sitemap_ext._writer.ownership import is_foreign, is_own, replaced_notice
 from sitemap_ext._writer.plan import Plan
 from sitemap_ext._writer.publish.robots import plan_robots
 from sitemap_ext._writer.render.index import render_index
@@ -32,6 +33,7 @@ def publish_plan(
         record=plan.record,
         remove=plan.generator_files,
         unrecorded=[plan.manifest[0]] if plan.manifest else (),
+        key_file=plan.key_file,
         robots=options.robots,
         indent=options.indent,
         stylesheet=stylesheet_link(options),
@@ -50,14 +52,18 @@ def publish(
     record: Record,
     remove: Collection[str] = (),
     unrecorded: Collection[str] = (),
+    expected: Collection[str] = (),
+    key_file: str | None = None,
     robots: bool | str = "auto",
     indent: int = 0,
     stylesheet: str | None = None,
 ) -> tuple[Message, ...]:
     """Publish what is staged, then an index of `sitemaps` with its `copies`, then robots.txt.
 
-    A file that `previous` records and this run does not is removed, and so are the names in
-    `remove`. Staged files in `unrecorded` are kept out of the record, so no later run removes them.
+    Our files that `previous` records and this run does not are removed, and so are the names in
+    `remove`. Staged files in `unrecorded` stay out of the record, so no later run removes them.
+    A notice names each replaced file that is not ours, unless it is in one of those two lists or
+    in `expected`. It does not show the name of `key_file`, which is a secret.
     """
     directory = staging.directory
     previous |= staging.unfinished
@@ -75,14 +81,23 @@ def publish(
                 staging.add(name, data)
     if change.data is not None and change.data != current:
         staging.add(ROBOTS, change.data)
-    stale = [
-        name
-        for name in os.listdir(directory)
-        if name in remove or (previous.has("file", name) and not record.has("file", name))
+    no_notice = {ROBOTS, *remove, *unrecorded, *expected}
+    replaced = [
+        "<key>.txt" if name == key_file else name
+        for name in staging.names
+        if name not in no_notice
+        and is_foreign(directory, name, previous)
+        and not staging.is_unchanged(name)
     ]
+
+    def is_stale(name: str) -> bool:
+        dropped = previous.has("file", name) and not record.has("file", name)
+        return name in remove or (dropped and is_own(directory, name, previous))
+
+    stale = list(filter(is_stale, os.listdir(directory)))
     # Remove an index before the files that it names. Its copy has the shortest name of the rest.
     stale.sort(key=lambda name: (not name.endswith("-index.xml"), len(name)))
     if change.data is None and current is not None:
         stale.insert(0, ROBOTS)
     staging.publish(stale, record | previous)
-    return change.messages
+    return (*change.messages, replaced_notice(replaced)) if replaced else change.messages

@@ -1,12 +1,13 @@
 """Add or remove the Sitemap line in robots.txt, and keep every other byte of the file."""
 
+import os
 import re
 from typing import NamedTuple
 
 from sitemap_ext._generators.platforms import on_read_the_docs, reaches_crawlers
 from sitemap_ext._messages import Message, notice, warning
 from sitemap_ext._protocol.robots import Robots
-from sitemap_ext._protocol.urls import origin_of
+from sitemap_ext._protocol.urls import folder_of, origin_of
 from sitemap_ext._record import Record
 
 _OUR_LINE = re.compile(rb"(?:\A(?:\xef\xbb\xbf)?|(?<=[\r\n]))(Sitemap: ([!-~]+)(?:\r\n|\r|\n))")
@@ -25,9 +26,12 @@ def plan_robots(
     """Add a line for `index_url`, and remove lines that earlier runs added for other URLs."""
     wanted = index_url if mode else None
     data = _remove_old_lines(current, wanted, previous)
-    if wanted is None or (data is None and mode == "auto" and on_read_the_docs()):
-        # Read the Docs generates a robots.txt that hides hidden versions. Ours would replace it.
+    if wanted is None:
         return RobotsChange(data)
+    messages = () if reaches_crawlers(folder_of(wanted)) else (_subpath_notice(wanted),)
+    if data is None and mode == "auto" and on_read_the_docs():
+        # Read the Docs generates a robots.txt that hides hidden versions. Ours would replace it.
+        return RobotsChange(None, messages=messages)
     robots = Robots(data or b"")
     if robots.garbled:
         text = (
@@ -40,13 +44,23 @@ def plan_robots(
     record = Record().adding("robots", [wanted]) if is_ours else Record()
     if wanted not in robots.sitemaps:
         data = _append(data or b"", f"Sitemap: {wanted}".encode())
-    if reaches_crawlers(wanted.rpartition("/")[0] + "/"):
-        return RobotsChange(data, record)
-    text = (
-        f"Crawlers read only {origin_of(wanted)}robots.txt, not the one in this site's folder. "
-        "Put this line there (robots: false then ends this notice):"
+    return RobotsChange(data, record, messages)
+
+
+def _subpath_notice(index_url: str) -> Message:
+    cause = (
+        f"Crawlers read only {origin_of(index_url)}robots.txt, not the one in this site's "
+        "directory."
     )
-    return RobotsChange(data, record, (notice("robots-subpath", text, [f"Sitemap: {wanted}"]),))
+    if os.environ.get("MIKE_DOCS_VERSION"):
+        fix = (
+            "This build is one version of the site. After mike has deployed it, run `sitemap-ext "
+            "index` on the whole site, which writes the root's index and its Sitemap line "
+            "(robots: false then ends this notice)."
+        )
+        return notice("robots-subpath", f"{cause} {fix}")
+    fix = "Put this line there (robots: false then ends this notice):"
+    return notice("robots-subpath", f"{cause} {fix}", [f"Sitemap: {index_url}"])
 
 
 def _remove_old_lines(data: bytes | None, wanted: str | None, previous: Record) -> bytes | None:
