@@ -85,7 +85,7 @@ class Validator:
         for length in min(lengths), max(lengths):
             if not MIN_URL_LENGTH <= length <= MAX_URL_LENGTH:
                 raise ValueError(
-                    f"its address has {length:,} characters once encoded, and the protocol allows "
+                    f"its URL has {length:,} characters once encoded, and the protocol allows "
                     f"{MIN_URL_LENGTH} to {MAX_URL_LENGTH:,}"
                 )
         children: list[Sequence[Element]] = [
@@ -100,14 +100,14 @@ class Validator:
         try:
             loc = normalise(url)
         except ValueError as error:
-            raise ValueError(f"its address {error}") from None
+            raise ValueError(f"its URL {error}") from None
         if not loc.startswith(self._site_url):
-            raise ValueError(f"a sitemap at {self._site_url} covers only that folder and below")
+            raise ValueError(f"a sitemap at {self._site_url} covers only that directory and below")
         return loc
 
     def _raise_if_invalid(self, entry: Entry) -> None:
         if not isinstance(entry, Entry):
-            text = f"{entry!r:.200} is not an Entry; write Entry(address)."
+            text = f"{entry!r:.200} is not an Entry; write Entry(url)."
             raise SitemapError(without_credentials(text), "bad-entry") from None
         try:
             self._columns([entry])
@@ -123,6 +123,6 @@ class Validator:
         if len(locs) < len(batch.locs) or not seen.isdisjoint(locs):
             for entry, loc in zip(batch.entries, batch.locs, strict=True):
                 if loc in seen:
-                    raise invalid(entry.loc, "its address was given before")
+                    raise invalid(entry.loc, "its URL was given before")
                 seen.add(loc)
         seen |= locs
