@@ -8,7 +8,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import urllib3
 
-from sitemap_ext._deploy.read.reader import MAX_READ, Unreadable, too_big
+from sitemap_ext._deploy.read.document import MAX_READ, Unreadable, too_big
 from sitemap_ext._protocol.urls import resolve
 
 _MAX_REDIRECTS = 5
