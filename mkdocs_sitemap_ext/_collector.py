@@ -8,7 +8,7 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page as MkDocsPage
 from msgspec.structs import replace
 
-from mkdocs_sitemap_ext._memory import Memory, Reading
+from mkdocs_sitemap_ext._cache import Memory, Reading
 from mkdocs_sitemap_ext._others import (
     blog,
     gen_files,
