@@ -1,7 +1,7 @@
-"""Sphinx's environment to the core's Pages.
+"""Turn Sphinx's environment into the core's Pages.
 
-The output folder is never listed, since deleted pages stay there. Nor are page events enough:
-they miss most pages in parallel builds and in rebuilds.
+The output directory is never listed, because deleted pages stay there. Page events are not enough
+either: they miss most pages in parallel builds and in rebuilds.
 """
 
 import json
@@ -17,12 +17,23 @@ from sphinx.application import Sphinx
 
 from sitemap_ext import Page
 from sitemap_ext.host import Build, is_helper_page, write_file
+from sphinx_sitemap_ext import _others, _traces
+from sphinx_sitemap_ext._configured import ConfiguredFiles
+from sphinx_sitemap_ext._copied import copied_files
 from sphinx_sitemap_ext._locales import catalogues
-from sphinx_sitemap_ext._others import generated_sources, redirect_stubs
+
+
+def connect(app: Sphinx) -> None:
+    """Listen to the events that show what each document is made from. Call it from `setup`."""
+    app.connect("builder-inited", _others.watch_directives)
+    app.connect("env-get-outdated", _traces.untraced_documents)
+    app.connect("env-purge-doc", _traces.purge)
+    app.connect("doctree-read", _others.trace_document)
+    app.connect("env-merge-info", _traces.merge)
 
 
 def page_link(app: Sphinx, name: str) -> str:
-    """A page's encoded address below the site's URL."""
+    """Return a page's encoded URL, relative to the site URL."""
     builder: Any = app.builder
     if builder.name == "dirhtml":
         return quote(builder.get_target_uri(name))
@@ -30,19 +41,24 @@ def page_link(app: Sphinx, name: str) -> str:
 
 
 def collect_pages(app: Sphinx, build: Build, generated_now: Collection[str]) -> Iterator[Page]:
-    """Of several with one path, the first counts: the search page replaces a search.rst."""
+    """Yield every page and copied file of the site.
+
+    `generated_now` names the pages that this build wrote without a document. Of several pages with
+    one path the first counts, so Sphinx's search page replaces a search.rst.
+    """
+    _traces.report_failures(app.env, build)
+    drafts = _others.drafts(app, build)
     documents = _documents(app, build)
     if app.builder.name == "singlehtml":
         root = documents[app.config.root_doc]
         parts = (f for page in documents.values() for f in (page.source, *page.dependencies) if f)
         documents = {app.config.root_doc: replace(root, dependencies=tuple(parts))}
-    for name in sorted(_remember(app, generated_now)):
-        yield _generated_page(app, name)
-    yield from documents.values()
-    yield from _copied_files(app)
-    yield from (
-        _page(app, name, rendered=False, omit="helper") for name in redirect_stubs(app, build)
-    )
+    generated = {name: _generated_page(app, name) for name in _generated_names(app, generated_now)}
+    for name, page in (*generated.items(), *documents.items()):
+        yield replace(page, omit="draft") if name in drafts else page
+    yield from copied_files(app)
+    for name in _others.redirect_stubs(app, build):
+        yield _page(app, name, rendered=False, omit="helper")
 
 
 def _page(app: Sphinx, name: str, **fields: Any) -> Page:
@@ -52,13 +68,15 @@ def _page(app: Sphinx, name: str, **fields: Any) -> Page:
 
 
 def _documents(app: Sphinx, build: Build) -> dict[str, Page]:
-    env, origins, pages = app.env, generated_sources(app, build), {}
+    env, pages = app.env, {}
+    origins, configured = _others.origins(app, build), ConfiguredFiles(app)
     for name in sorted(env.found_docs):
         recorded = sorted(os.path.join(app.srcdir, each) for each in env.dependencies.get(name, ()))
+        recorded = configured.remove_from(name, [f for f in recorded if not f.endswith(".mo")])
         dependencies = (
-            *(Path(each) for each in recorded if not each.endswith(".mo")),
+            *map(Path, recorded),
             *catalogues(app, name, app.config.language or "en"),
-            *origins.get(name, ()),
+            *origins.files.get(name, ()),
         )
         pages[name] = _page(
             app,
@@ -67,60 +85,40 @@ def _documents(app: Sphinx, build: Build) -> dict[str, Page]:
             source_name=Path(env.doc2path(name, False)).as_posix(),
             dependencies=dependencies,
             meta=env.metadata.get(name, {}),
-            generated=name in origins,
+            generated=name in origins.generated,
             omit="helper" if _is_helper_document(name) else None,
         )
     return pages
 
 
 def _is_helper_document(name: str) -> bool:
-    """Such as an empty genindex.rst, kept to link the index from a toctree."""
+    """Recognise a placeholder, such as an empty genindex.rst that puts the index in a toctree."""
     return name != "search" and is_helper_page("sphinx", name)
 
 
 def _generated_page(app: Sphinx, name: str) -> Page:
-    """A page with no document: an index, a source listing, or one of `html_additional_pages`."""
+    """Describe a page with no document: an index, a source listing or an additional page."""
     if template := app.config.html_additional_pages.get(name):
-        paths = (Path(app.confdir, folder, template) for folder in app.config.templates_path)
+        paths = (Path(app.confdir, directory, template) for directory in app.config.templates_path)
         return _page(app, name, source=next(filter(Path.is_file, paths), None))
     indices = (entry[0] for entry in getattr(app.builder, "domain_indices", ()))
     is_helper = is_helper_page("sphinx", name) or name in indices
     return _page(app, name, omit="helper" if is_helper else None)
 
 
-def _remember(app: Sphinx, generated_now: Collection[str]) -> set[str]:
-    """The generated pages of this build, and those that it skipped as up to date."""
+def _generated_names(app: Sphinx, generated_now: Collection[str]) -> list[str]:
+    """Return this build's generated pages, and those that it skipped as up to date.
+
+    The names are saved beside the doctrees for the next build.
+    """
     store = Path(app.doctreedir, f"sitemap-ext-{app.builder.name}.json")
     earlier: set[str] = set()
     with suppress(OSError, ValueError, TypeError):
         earlier = set(map(str, json.loads(store.read_bytes())))
     if generated_now:
-        # Of all generated pages, only viewcode's are left alone by a build that writes anything.
+        # A build that writes anything writes every generated page again, except viewcode's.
         modules = getattr(app.env, "_viewcode_modules", {})
         earlier &= {f"_modules/{module.replace('.', '/')}" for module in modules}
-    names = earlier.union(generated_now)
-    write_file(store, json.dumps(sorted(names)).encode())
+    names = sorted(earlier.union(generated_now))
+    write_file(store, json.dumps(names).encode())
     return names
-
-
-def _copied_files(app: Sphinx) -> Iterator[Page]:
-    folders = app.builder.name == "dirhtml"
-    files: list[tuple[str, Path]] = []
-    for prefix, entries in (
-        ("", app.config.html_extra_path),
-        ("_static/", app.config.html_static_path),
-    ):
-        for entry in (Path(app.confdir, each) for each in reversed(entries)):
-            if entry.is_file():
-                files.append((prefix + entry.name, entry))
-            for folder, _, names in os.walk(entry, followlinks=True):
-                sources = (Path(folder, name) for name in sorted(names))
-                files += ((prefix + each.relative_to(entry).as_posix(), each) for each in sources)
-    for source, (_, target) in app.env.dlfiles.items():
-        files.append((f"_downloads/{Path(target).as_posix()}", Path(app.srcdir, source)))
-    for path, source in files:
-        name = Path(os.path.relpath(source, app.srcdir)).as_posix()
-        link = quote(os.fsencode(path))
-        if folders and link.rpartition("/")[2] == "index.html":
-            link = link.removesuffix("index.html")
-        yield Page(path, link, source, name, rendered=False)

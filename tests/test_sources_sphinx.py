@@ -1,16 +1,22 @@
 """A Sphinx page is as new as the newest thing that it is made from."""
 
+import ntpath
+import os
+import re
 import shutil
+from types import SimpleNamespace
+
+import pytest
 
 from tests.support.git import commit
-from tests.support.project import write
+from tests.support.project import check, html, write
 
 OLD, NEW = "2020-01-01", "2021-01-01"
 SOURCE_ON_PATH = "import sys, os; sys.path.insert(0, os.path.abspath('../src'))"
 
 
 def package(sphinx):
-    """One module that is edited later, and one that is not."""
+    """Commit a package with one module that is edited later, and one that is not."""
     sphinx.file("src/pkg/__init__.py", "'A package.'\n")
     sphinx.file("src/pkg/stable.py", "'Stable.'\ndef rest():\n    'Rests.'\n")
     sphinx.file("src/pkg/edited.py", "'Edited.'\n")
@@ -125,12 +131,157 @@ def test_a_catalogue_dates_the_pages_that_it_translates(sphinx):
     assert sphinx.steady_days() == {"": OLD, "guide/a/": NEW, "guide/b/": NEW, "other/": OLD}
 
 
-def test_an_extension_whose_internals_changed_costs_only_its_refinement(sphinx):
+def test_an_extension_whose_internals_changed_is_named_in_a_notice(sphinx):
     sphinx.code = """
         def setup(app):
             from sphinx.extension import Extension
-            for name in ("autoapi.extension", "sphinx_gallery.gen_gallery"):
+            for name in ("autoapi.extension", "sphinx_gallery.gen_gallery", "sphinxext.rediraffe"):
                 app.extensions[name] = Extension(name, None)
     """
     sphinx.commit(OLD)
     assert sphinx.build().days() == {"": OLD}
+    named = re.findall(r"^  (\S+): \w+Error", sphinx.log.partition("[plugin-failed]")[2], re.M)
+    assert named == ["autoapi.extension", "sphinx_gallery.gen_gallery", "sphinxext.rediraffe"]
+
+
+def test_a_failure_while_reading_is_named_in_parallel_builds_and_rebuilds(sphinx):
+    sphinx.extensions = ["sphinx_click"]
+    sphinx.code = f"{SOURCE_ON_PATH}; import click; click.Group.context_class = None"
+    sphinx.file("src/tool.py", "import click\nmain = click.Group('tool')\n")
+    sphinx.page("tool", ".. click:: tool:main\n   :prog: tool")
+    sphinx.pages(*"abcdef")
+    for build in (sphinx.build, sphinx.rebuild):
+        build("-j", "2")
+        assert "\n  sphinx_click: " in sphinx.log.partition("[plugin-failed]")[2]
+
+
+def test_extensions_with_nothing_to_do_give_no_notice(sphinx):
+    sphinx.extensions = ["ablog", "sphinx_reredirects", "sphinxext.rediraffe", "sphinx_click"]
+    sphinx.extensions += ["sphinx.ext.autosummary", "sphinxarg.ext"]
+    for sphinx.builder in ("html", "singlehtml"):
+        sphinx.build(strict=False)
+        assert "pages in sitemap.xml" in sphinx.log or "page in sitemap.xml" in sphinx.log
+        assert "plugin-failed" not in sphinx.log
+        sphinx.settings["rediraffe_redirects"] = {"old.rst": "index.rst"}
+
+
+def test_the_configuration_dates_no_page(sphinx):
+    sphinx.settings["rst_prolog"] = ".. |logo| image:: /logo.svg"
+    sphinx.settings["rst_epilog"] = ".. include:: /links.txt"
+    sphinx.page("guide/a", ".. include:: part.txt")
+    sphinx.page("shows-links", ".. literalinclude:: links.txt")
+    sphinx.page("shows-conf", ".. literalinclude:: docutils.conf")
+    sphinx.commit("2019-01-01")
+    sphinx.file("docs/guide/part.txt", "Part.\n")
+    sphinx.commit(OLD)
+    sphinx.file("docs/docutils.conf", "# A comment.\n")
+    sphinx.file("docs/links.txt", ".. include:: /more.txt\n")
+    sphinx.file("docs/more.txt", ".. _unused: https://example.org/\n")
+    sphinx.file("docs/logo.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>')
+    sphinx.commit(NEW)
+    expected = {"": "2019-01-01", "guide/a/": OLD, "shows-links/": NEW, "shows-conf/": NEW}
+    assert sphinx.steady_days() == expected
+
+
+def test_a_page_named_after_its_module_is_generated_only_if_it_is_a_stub(sphinx):
+    sphinx.extensions, sphinx.code = ["sphinx.ext.autodoc"], SOURCE_ON_PATH
+    package(sphinx)
+    sphinx.page("foo", ".. py:module:: foo\n\n.. literalinclude:: ../src/pkg/stable.py")
+    sphinx.page("pkg", "The author's words.\n\n.. automodule:: pkg")
+    sphinx.page("pkg.stable", ".. automodule:: pkg.stable\n   :members:")
+    assert sphinx.build().days() == {"": OLD, "foo/": None, "pkg/": None, "pkg.stable/": OLD}
+    sphinx.page("foo", ".. py:module:: foo")
+    os.utime(sphinx.source("foo"), (1_600_000_000, 1_600_000_000))
+    sphinx.options["lastmod"] = ["mtime"]
+    assert sphinx.build().days()["foo/"] == "2020-09-13"
+
+
+def test_autoapi_dates_the_authors_pages_only_through_its_directives(sphinx):
+    sphinx.extensions = ["sphinx.ext.autodoc", "autoapi.extension"]
+    sphinx.settings |= {"autoapi_dirs": ["../src"], "autoapi_generate_api_docs": False}
+    sphinx.page("guide", "Prose.\n\n.. py:module:: pkg.edited")
+    sphinx.page("shown", ".. autoapifunction:: pkg.edited.run")
+    sphinx.page("table", ".. autoapisummary::\n\n   pkg.edited.run")
+    package(sphinx)
+    sphinx.page("uncommitted", ".. autoapifunction:: pkg.stable.rest")
+    expected = {"": OLD, "guide/": OLD, "shown/": NEW, "table/": NEW, "uncommitted/": None}
+    assert sphinx.steady_days(strict=False) == expected
+
+
+def test_ablog_drafts_are_left_out(sphinx):
+    sphinx.extensions = ["ablog"]
+    sphinx.page("published", ".. post:: Jan 2, 2020\n\nText.")
+    sphinx.page("undated", ".. post::\n\nText.")
+    sphinx.page("future", ".. post:: Jan 2, 2999\n\nText.")
+    sphinx.commit(OLD)
+    drafts = {link for link, page in sphinx.report().items() if page["reason"] == "draft"}
+    assert drafts == {"undated/", "future/", "blog/drafts/"}
+    assert not drafts & set(sphinx.rebuild().links())
+    assert "unlisted-page" not in check(sphinx.out, status=0)
+
+
+def test_symlink_loops_in_copied_directories_end(sphinx):
+    for name in ("static", "extra"):
+        sphinx.settings[f"html_{name}_path"] = [f"../{name}"]
+        sphinx.file(f"{name}/real/{name}.html", html())
+        for link in "ab":
+            (sphinx.root / name / link).symlink_to(".", target_is_directory=True)
+    # Without this, Sphinx itself never finishes.
+    sphinx.settings["exclude_patterns"] = ["a", "b", "**/a", "**/b"]
+    assert sphinx.build().links() == ["", "real/extra.html"]
+
+
+@pytest.mark.sphinx
+def test_a_copied_file_on_another_windows_drive_keeps_its_full_path(monkeypatch):
+    from sphinx_sitemap_ext import _copied
+
+    monkeypatch.setattr(_copied, "os", SimpleNamespace(path=ntpath))
+    assert _copied.source_name(r"C:\theme\a.html", r"D:\docs") == "C:/theme/a.html"
+    assert _copied.source_name(r"D:\docs\extra\a.html", r"D:\docs") == "extra/a.html"
+
+
+def test_tables_commands_and_loaded_cells_in_every_kind_of_build(sphinx):
+    sphinx.extensions = ["sphinx.ext.autosummary", "sphinx_click", "sphinxarg.ext", "myst_nb"]
+    sphinx.code, sphinx.settings["nb_execution_mode"] = SOURCE_ON_PATH, "off"
+    changing = {
+        "src/pkg/impl.py": "def run():\n    'WORD.'\n",
+        "src/pkg/sub.py": "import click\n@click.command()\ndef sub():\n    'WORD.'\n",
+        "src/pkg/parser.py": "import argparse\n"
+        "def make():\n    return argparse.ArgumentParser(description='WORD.')\n",
+        "docs/cell.py": "print('WORD')\n",
+    }
+    group = "import click, pkg.sub\nmain = click.Group('tool', [pkg.sub.sub])\n"
+    sphinx.file("src/pkg/cli.py", group)
+    sphinx.file("src/pkg/__init__.py", "from pkg.impl import run\ndef rest():\n    'Rests.'\n")
+    script = sphinx.root / "src/pkg/parser.py"
+    same = {
+        "stable-table": ".. autosummary::\n\n   pkg.rest",
+        "group-only": ".. click:: pkg.cli:main\n   :prog: tool\n   :nested: none",
+    }
+    following = {
+        "table": ".. currentmodule:: pkg\n\n.. autosummary::\n\n   run",
+        "click": ".. click:: pkg.cli:main\n   :prog: tool\n   :nested: full",
+        "argparse": ".. argparse::\n   :module: pkg.parser\n   :func: make\n   :prog: one",
+        "script": f".. argparse::\n   :filename: {script}\n   :func: make\n   :prog: two",
+    }
+    for name, text in (same | following).items():
+        sphinx.page(name, text)
+    notebook = "---\nfile_format: mystnb\nkernelspec: {name: python3}\norphan: true\n---\n# Cells\n"
+    sphinx.file("docs/cells.md", f"{notebook}\n```{{code-cell}} python\n:load: cell.py\n```\n")
+
+    def change(word, day):
+        for path, text in changing.items():
+            sphinx.file(path, text.replace("WORD", word))
+        sphinx.commit(day)
+        days = {f"{name}/": day for name in (*following, "cells")}
+        return {"": OLD, **{f"{name}/": OLD for name in same}, **days}
+
+    change("First", OLD)
+    expected = change("Second", NEW)
+    assert sphinx.build("-j", "2", strict=False).days() == expected
+    assert sphinx.rebuild(strict=False).days() == expected
+    expected = change("The third", "2022-01-01")
+    assert sphinx.rebuild(strict=False).days() == expected
+    for name in (*following, "cells"):
+        assert "The third" in (sphinx.out / name / "index.html").read_text("utf-8")
+    assert "plugin-failed" not in sphinx.log

@@ -1,23 +1,87 @@
-"""One module for each extension that writes sources or pages during the build."""
+"""One module for each extension that knows something about where a page comes from.
 
+Most of them read the extension's internals. The functions here guard each call, so that a failure
+gives a notice with the extension's name as it stands in conf.py.
+"""
+
+from collections import defaultdict
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from sphinx.application import Sphinx
 
 from sitemap_ext.host import Build
-from sphinx_sitemap_ext._others import autoapi, autosummary, gallery, redirects
+from sphinx_sitemap_ext._others import (
+    ablog,
+    apidoc,
+    autoapi,
+    autosummary,
+    commands,
+    gallery,
+    myst_nb,
+    redirects,
+)
+from sphinx_sitemap_ext._traces import note_files, traces
 
 
-def generated_sources(app: Sphinx, build: Build) -> dict[str, list[Path]]:
-    """The documents that are products of the build, each with the files that it was made from."""
-    found: dict[str, list[Path]] = {}
-    for module in (autosummary, autoapi, gallery):
-        for name, files in (
-            build.attempt(module.__name__.rpartition(".")[2], module.sources, app) or {}
-        ).items():
-            found.setdefault(name, []).extend(files)
-    return found
+class Origins(NamedTuple):
+    #: The documents that a tool wrote, and not an author.
+    generated: set[str]
+    #: Maps a document to files that it is made from and that Sphinx does not record.
+    files: dict[str, list[Path]]
+
+
+def watch_directives(app: Sphinx) -> None:
+    """Make the directives that document a command note the command's modules."""
+    for extension, directive, find in (
+        ("sphinx_click", "click", commands.click_files),
+        ("sphinxarg.ext", "argparse", commands.argparse_files),
+    ):
+        commands.watch(app, extension, directive, find)
+
+
+def trace_document(app: Sphinx, doctree: Any) -> None:
+    """Note the files behind the tables and notebook cells of a document that was just read."""
+    for extension, find in (
+        ("sphinx.ext.autosummary", autosummary.trace),
+        ("autoapi.extension", autoapi.summarised_files),
+        ("myst_nb", myst_nb.loaded_files),
+    ):
+        if extension in app.extensions:
+            note_files(app.env, extension, find, app.env, doctree)
+
+
+def origins(app: Sphinx, build: Build) -> Origins:
+    """Find the generated documents, and the files that documents are made from."""
+    generated = {name for trace in traces(app.env).values() for name in trace.stubs}
+    generated.update(build.attempt("sphinx.ext.autodoc", apidoc.stubs, app) or ())
+    files = defaultdict[str, list[Path]](list)
+    for extension, find, is_generated in (
+        ("autoapi.extension", autoapi.generated_sources, True),
+        ("autoapi.extension", autoapi.written_sources, False),
+        ("sphinx_gallery.gen_gallery", gallery.sources, True),
+    ):
+        if extension in app.extensions:
+            found = build.attempt(extension, find, app) or {}
+            generated.update(found if is_generated else ())
+            for name, paths in found.items():
+                files[name] += paths
+    return Origins(generated, files)
+
+
+def drafts(app: Sphinx, build: Build) -> set[str]:
+    """Return the names of the pages that are drafts."""
+    found = build.attempt("ablog", ablog.drafts, app) if "ablog" in app.extensions else None
+    return found or set()
 
 
 def redirect_stubs(app: Sphinx, build: Build) -> list[str]:
-    return build.attempt("redirects", redirects.stubs, app) or []
+    """Return the names of the pages that only redirect."""
+    names: list[str] = []
+    for extension, find in (
+        ("sphinx_reredirects", redirects.reredirects_stubs),
+        ("sphinxext.rediraffe", redirects.rediraffe_stubs),
+    ):
+        if extension in app.extensions:
+            names += build.attempt(extension, find, app) or ()
+    return [name for name in names if name and ".." not in name.split("/")]

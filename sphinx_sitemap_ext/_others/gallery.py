@@ -5,16 +5,15 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 
-def _listed(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def sources(app: Any) -> dict[str, list[Path]]:
-    if "sphinx_gallery.gen_gallery" not in app.extensions:
-        return {}
+    """Map each document that sphinx-gallery wrote to the files that it is made from."""
     conf, found = app.config.sphinx_gallery_conf, {}
     suffixes = sorted(conf.get("example_extensions") or [".py"])
-    pairs = zip(_listed(conf["examples_dirs"]), _listed(conf["gallery_dirs"]), strict=False)
+    pairs = zip(_as_list(conf["examples_dirs"]), _as_list(conf["gallery_dirs"]), strict=False)
     for examples, gallery in pairs:
         target = Path(app.srcdir, gallery)
         for docname in app.env.found_docs:

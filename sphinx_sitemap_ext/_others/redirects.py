@@ -1,4 +1,4 @@
-"""sphinx-reredirects and rediraffe: their stubs are written straight into the site."""
+"""sphinx-reredirects and rediraffe: they write their stubs straight into the site."""
 
 import json
 import posixpath
@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Any
 
 
-def stubs(app: Any) -> list[str]:
-    """The names of the pages that they stand in for."""
-    names: list[str] = []
-    if "sphinx_reredirects" in app.extensions:
-        names += (name.removesuffix(".html").strip("/") for name in app.config.redirects)
-    if "sphinxext.rediraffe" in app.extensions:
-        written = json.loads(Path(app.outdir, "_rediraffe_redirected.json").read_bytes())
-        names += (posixpath.splitext(name)[0] for name in written)
-    return [name for name in names if name and ".." not in name.split("/")]
+def reredirects_stubs(app: Any) -> list[str]:
+    """Return the names of the pages that sphinx-reredirects replaces with stubs."""
+    return [name.removesuffix(".html").strip("/") for name in app.config.redirects]
+
+
+def rediraffe_stubs(app: Any) -> list[str]:
+    """Return the names of the pages that rediraffe wrote stubs for."""
+    is_supported = type(app.builder).__name__ in ("StandaloneHTMLBuilder", "DirectoryHTMLBuilder")
+    if not (is_supported and app.config.rediraffe_redirects):
+        return []
+    written = json.loads(Path(app.outdir, "_rediraffe_redirected.json").read_bytes())
+    return [posixpath.splitext(name)[0] for name in written]

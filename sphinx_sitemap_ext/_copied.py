@@ -1,0 +1,54 @@
+"""The files that Sphinx copies into the site: extra files, static files and downloads."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from sphinx.application import Sphinx
+
+from sitemap_ext import Page
+
+
+def copied_files(app: Sphinx) -> Iterator[Page]:
+    """Yield a Page for each copied file. Of several with one path, the one kept is first."""
+    for path, source in _paths_and_sources(app):
+        link = quote(os.fsencode(path))
+        if app.builder.name == "dirhtml" and link.rpartition("/")[2] == "index.html":
+            link = link.removesuffix("index.html")
+        yield Page(path, link, source, source_name(str(source), str(app.srcdir)), rendered=False)
+
+
+def source_name(file: str, docs: str) -> str:
+    """Return a file's path from the docs directory, or its full path if it is on another drive."""
+    try:
+        name = os.path.relpath(file, docs)
+    except ValueError:
+        name = file
+    return name.replace(os.path.sep, "/")
+
+
+def _paths_and_sources(app: Sphinx) -> Iterator[tuple[str, Path]]:
+    settings = (("", app.config.html_extra_path), ("_static/", app.config.html_static_path))
+    for prefix, entries in settings:
+        for entry in (Path(app.confdir, each) for each in reversed(entries)):
+            if entry.is_file():
+                yield prefix + entry.name, entry
+            else:
+                yield from _walk(entry, prefix, Path(app.outdir), frozenset())
+    for source, (_, target) in app.env.dlfiles.items():
+        yield f"_downloads/{Path(target).as_posix()}", Path(app.srcdir, source)
+
+
+def _walk(
+    directory: Path, prefix: str, site: Path, parents: frozenset[str]
+) -> Iterator[tuple[str, Path]]:
+    """Follow symlinks as Sphinx does, but not in a circle, nor to where Sphinx copied nothing."""
+    real = os.path.realpath(directory)
+    if real in parents or not os.path.isdir(site / prefix):
+        return
+    _, directories, files = next(os.walk(directory), ("", [], []))
+    for name in sorted(files):
+        yield prefix + name, directory / name
+    for name in sorted(directories):
+        yield from _walk(directory / name, f"{prefix}{name}/", site, parents | {real})
