@@ -1,12 +1,14 @@
-"""What reading each page showed, kept for `--dirty` builds, which do not read unchanged pages.
+"""Remember what reading each page showed, for `--dirty` builds, which skip unchanged pages.
 
-It is only a cache, in the user's cache folder: a page that it cannot vouch for is built again.
+This is only a cache, in the user's cache directory. A page that it lacks is built again.
 """
 
 import hashlib
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,48 +18,80 @@ from sitemap_ext import SitemapError
 from sitemap_ext.host import write_file
 
 
-class Reading(msgspec.Struct, frozen=True):
+class CachedPage(msgspec.Struct, frozen=True, omit_defaults=True):
     meta: dict[str, Any] = {}
+    #: The files that a known plugin put into the page.
     dependencies: list[str] = []
+    #: The other files that were opened while the page was made.
+    opened: list[str] = []
     #: The real source of a generated page.
     source: str | None = None
+    #: The files that snippets appends to every page.
+    appended: list[str] = []
 
 
-class Memory:
+class _Stored(msgspec.Struct):
+    #: Maps a page's path in the site to that file's modification time, and to what we know of it.
+    pages: dict[str, tuple[int, CachedPage]] = {}
+    #: The site's other files that no hook wrote: copied files, and those left by earlier builds.
+    others: list[str] = []
+
+
+class PageCache:
+    """The cache of one site directory. Its file's first line names that directory."""
+
     def __init__(self, site_dir: str) -> None:
-        #: By destination, for the pages of this build.
-        self.known: dict[str, Reading] = {}
+        #: The pages of this build, by their path in the site.
+        self.pages: dict[str, CachedPage] = {}
         self._site_dir = site_dir
         name = hashlib.sha256(os.fsencode(site_dir)).hexdigest()[:16]
         self._file = user_cache_path("sitemap-ext") / f"mkdocs-{name}.json"
 
     @cached_property
-    def _earlier(self) -> dict[str, tuple[int, Reading]]:
+    def _earlier(self) -> _Stored:
         try:
-            return msgspec.json.decode(self._file.read_bytes(), type=dict[str, tuple[int, Reading]])
+            return msgspec.json.decode(self._file.read_bytes().partition(b"\n")[2], type=_Stored)
         except (OSError, msgspec.DecodeError):
-            return {}
+            return _Stored()
 
-    def _stamp(self, path: str) -> int:
+    def _modified(self, path: str) -> int:
         try:
             return os.stat(os.path.join(self._site_dir, path)).st_mtime_ns
         except OSError:
             return 0
 
-    def learn(self, destination: str, reading: Reading) -> None:
-        self.known[destination] = reading
+    def store(self, path: str, page: CachedPage) -> None:
+        self.pages[path] = page
 
-    def recall(self, destination: str) -> bool:
-        """Take over the earlier reading, unless the page or something that it includes changed."""
-        stamp, reading = self._earlier.get(destination, (None, Reading()))
-        if stamp != self._stamp(destination):
+    def load_if_fresh(self, path: str) -> bool:
+        """Reuse the last build's entry, unless the page or a file that it includes has changed."""
+        written, page = self._earlier.pages.get(path, (None, CachedPage()))
+        if written != self._modified(path):
             return False
-        if not all(0 < self._stamp(file) <= stamp for file in reading.dependencies):
+        files = (*page.dependencies, *page.opened, *page.appended)
+        if not all(0 < self._modified(f) <= written for f in files):
             return False
-        self.learn(destination, reading)
+        self.store(path, page)
         return True
 
-    def save(self) -> None:
-        stamped = {path: (self._stamp(path), reading) for path, reading in self.known.items()}
+    def earlier_paths(self) -> set[str]:
+        """Return the paths that were in the site after the last build, except what hooks wrote."""
+        return {*self._earlier.pages, *self._earlier.others}
+
+    def save(self, others: Iterable[str]) -> None:
+        """Write the cache, and remove the caches of site directories that are gone."""
+        pages = {path: (self._modified(path), page) for path, page in self.pages.items()}
+        # Without the cache, the next `--dirty` build is slower but still right.
         with suppress(SitemapError, ValueError, TypeError):
-            write_file(self._file, msgspec.json.encode(stamped, enc_hook=str))
+            parts = (self._site_dir, _Stored(pages, sorted(others)))
+            write_file(self._file, b"\n".join(msgspec.json.encode(p, enc_hook=str) for p in parts))
+        with suppress(OSError):
+            for file in self._file.parent.glob("mkdocs-*.json"):
+                if file.is_file() and not os.path.isdir(_site_dir_of(file)):
+                    file.unlink(missing_ok=True)
+
+
+def _site_dir_of(cache: Path) -> str:
+    with cache.open("rb") as file, suppress(msgspec.DecodeError):
+        return msgspec.json.decode(file.readline(), type=str)
+    return ""

@@ -1,4 +1,4 @@
-"""MkDocs' files to the core's Pages, over one build of every language."""
+"""Turn MkDocs' files into the core's Pages, over one build of every language."""
 
 import os
 from pathlib import Path
@@ -8,83 +8,101 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page as MkDocsPage
 from msgspec.structs import replace
 
-from mkdocs_sitemap_ext._cache import Memory, Reading
+from mkdocs_sitemap_ext._cache import CachedPage, PageCache
+from mkdocs_sitemap_ext._config_files import configuration_and_hooks
+from mkdocs_sitemap_ext._opened import OpenedFiles
 from mkdocs_sitemap_ext._others import (
     blog,
     gen_files,
     i18n,
     include_markdown,
     literate_nav,
+    macros,
     mkdocstrings,
     monorepo,
     redirects,
     snippets,
 )
+from mkdocs_sitemap_ext._site_files import SiteFiles
 from sitemap_ext import Page
 from sitemap_ext.host import Build, front_matter
 
 
-def _own_template(page: MkDocsPage, config: MkDocsConfig) -> str | None:
-    """A landing page often has its content in the template that its front matter names."""
-    folder, name = config.theme.custom_dir, page.meta.get("template")
-    path = os.path.join(folder, name) if folder and isinstance(name, str) else ""
-    return path if os.path.isfile(path) else None
-
-
-def _is_template(file: File, config: MkDocsConfig) -> bool:
-    """With `custom_dir` inside the docs folder, MkDocs copies the templates into the site."""
-    folder, path = config.theme.custom_dir, file.abs_src_path
-    inside = folder and path and folder != config.docs_dir and path.startswith(folder + os.sep)
-    return bool(inside) and not file.is_documentation_page()
-
-
 class Collector:
+    """Gathers the pages of a build.
+
+    For each language, call `prepare`, then `start_page` and `finish_page` for each page that MkDocs
+    reads, then `add`. Call `finish` when the whole site is on disk.
+    """
+
     def __init__(self, config: MkDocsConfig, build: Build) -> None:
         self._attempt = build.attempt
-        #: Taken before monorepo swaps it for a temporary copy.
+        #: The docs directory, before monorepo replaces it with a temporary copy.
         self.docs = Path(config.docs_dir)
         self._config = config
-        self._memory = Memory(config.site_dir)
+        self._cache = PageCache(config.site_dir)
+        self._site_files = SiteFiles(config.site_dir)
         self._pages: dict[str, Page] = {}
-        self._snippets = snippets.Recorder()
+        self._unbuilt: dict[str, Page] = {}
+        self._opened: OpenedFiles
+        self._snippets = snippets.Recorder(build)
         self._snippets.attach(config)
+        self._templates: set[str] = set()
         self._included_before = 0
+        self._shared: set[str] = set()
 
     def prepare(self, files: Files, config: MkDocsConfig) -> None:
-        """`--dirty` skips unchanged pages. One that is not remembered must be read after all."""
+        """Start to watch the pages, and make `--dirty` read those that the cache does not have."""
         self._config = config
-        self._snippets.attach(config)
+        if not self._pages:
+            self._site_files.forget_cleaned()
         for file in files.documentation_pages():
-            if not file.is_modified() and not self._memory.recall(file.dest_uri):
+            if not file.is_modified() and not self._cache.load_if_fresh(file.dest_uri):
                 file.is_modified = lambda: True  # type: ignore[method-assign]
+        self._snippets.attach(config)
+        self._attempt("macros", macros.watch, config, self._templates)
+        self._opened = OpenedFiles(config, self.docs)
+        self._attempt("mkdocs", self._opened.start)
 
     def start_page(self) -> None:
         self._snippets.files.clear()
-        self._included_before = len(
-            self._attempt("include-markdown", include_markdown.included, self._config) or ()
-        )
+        self._templates.clear()
+        self._included_before = len(self._included())
 
     def finish_page(self, page: MkDocsPage, html: str) -> None:
+        """Note a page's front matter, and the files that known plugins put into it."""
         config = self._config
         dependencies = {
             *self._snippets.files,
-            *(self._attempt("include-markdown", include_markdown.included, config) or ())[
-                self._included_before :
-            ],
+            *self._templates,
+            *map(str, self._included()[self._included_before :]),
             *(self._attempt("mkdocstrings", mkdocstrings.modules, config, html) or ()),
         }
         if template := _own_template(page, config):
             dependencies.add(template)
-        # MkDocs takes front matter with an impossible date for text.
+        # If the front matter has an impossible date, MkDocs leaves all of it in the Markdown.
         meta = front_matter(page.meta, page.markdown or "")
-        origin = self._attempt("gen-files", gen_files.source, config, page.file, self.docs)
-        self._memory.learn(page.file.dest_uri, Reading(meta, sorted(dependencies), origin))
+        source = self._attempt("gen-files", gen_files.source, config, page.file, self.docs)
+        appended = sorted(self._snippets.appended)
+        cached = CachedPage(meta, sorted(dependencies), source=source, appended=appended)
+        self._cache.store(page.file.dest_uri, cached)
+
+    def _included(self) -> list[object]:
+        return self._attempt("include-markdown", include_markdown.included, self._config) or []
 
     def add(self, files: Files, config: MkDocsConfig) -> None:
+        """Add the files of one language, once MkDocs has read its pages."""
+        cached = self._cache.pages
+        for path, opened in self._opened.stop().items():
+            if path in cached:
+                cached[path] = replace(cached[path], opened=opened)
+        shared = self._opened_for_every_page(files)
+        self._shared |= shared
         for file in files:
-            is_draft = file.inclusion is InclusionLevel.DRAFT
-            if file.inclusion.is_included() or (is_draft and file.is_documentation_page()):
-                self._pages[file.dest_uri] = self._page(file, config)
+            if file.inclusion.is_included():
+                self._pages[file.dest_uri] = self._page(file, config, shared)
+            elif file.is_documentation_page() and not _is_always_excluded(file):
+                self._unbuilt[file.dest_uri] = self._unbuilt_page(file)
         for name in config.theme.static_templates:
             page = Page(name, rendered=False, omit="helper" if name == "search.html" else None)
             self._pages.setdefault(name, page)
@@ -92,25 +110,34 @@ class Collector:
             page = Page(file.dest_uri, file.url, rendered=False, omit="helper")
             self._pages.setdefault(file.dest_uri, page)
 
-    def _page(self, file: File, config: MkDocsConfig) -> Page:
-        reading = self._memory.known.get(file.dest_uri) or Reading()
+    def _opened_for_every_page(self, files: Files) -> set[str]:
+        """Return the files that date no page, because like a setting they concern them all."""
+        pages = [self._cache.pages.get(file.dest_uri) for file in files.documentation_pages()]
+        opened = [set(page.opened) for page in pages if page]
+        return set.intersection(*opened) if len(opened) > 1 else set()
+
+    def _page(self, file: File, config: MkDocsConfig, shared: set[str]) -> Page:
+        cached = self._cache.pages.get(file.dest_uri) or CachedPage()
         source = (
-            reading.source
+            cached.source
             or self._attempt("monorepo", monorepo.source, config, file)
             or file.abs_src_path
         )
-        dependencies = (*reading.dependencies, *(self._attempt("blog", blog.posts, file) or ()))
+        dependencies = (
+            *sorted({*cached.dependencies, *(f for f in cached.opened if f not in shared)}),
+            *(self._attempt("blog", blog.posts, file) or ()),
+        )
         page = Page(
             file.dest_uri,
             file.url,
             Path(source) if source else None,
             file.src_uri,
             tuple(map(Path, dependencies)),
-            reading.meta,
+            cached.meta,
             rendered=file.is_documentation_page(),
-            generated=file.generated_by is not None and not reading.source,
+            generated=file.generated_by is not None and not cached.source,
         )
-        if file.inclusion is InclusionLevel.DRAFT or self._attempt("blog", blog.is_draft, file):
+        if self._attempt("blog", blog.is_draft, file):
             return replace(page, omit="draft")
         if _is_template(file, config) or self._attempt(
             "literate-nav", literate_nav.is_summary, config, file
@@ -118,6 +145,52 @@ class Collector:
             return replace(page, omit="helper")
         return self._attempt("i18n", i18n.localised, page, file) or page
 
+    def _unbuilt_page(self, file: File) -> Page:
+        # Material's blog excludes a post only if it is a draft.
+        is_draft = file.inclusion is InclusionLevel.DRAFT or blog.is_post(file.page)
+        source = Path(file.abs_src_path) if file.abs_src_path else None
+        page = Page(file.dest_uri, file.url, source, file.src_uri)
+        return replace(page, omit="draft" if is_draft else "unbuilt")
+
+    def config_files(self) -> list[Path]:
+        """Return the configuration, the site's own code, and the files read for every page."""
+        appended = (file for page in self._cache.pages.values() for file in page.appended)
+        files = {
+            *configuration_and_hooks(self._config),
+            *map(Path, {*self._shared, *appended}),
+            *(self._attempt("macros", macros.config_files, self._config) or ()),
+            *(self._attempt("gen-files", gen_files.scripts, self._config) or ()),
+        }
+        return sorted(filter(os.path.isfile, files))
+
     def finish(self) -> list[Page]:
-        self._memory.save()
-        return list(self._pages.values())
+        """Return every page, with the files that hooks and plugins wrote into the site."""
+        # `serve` builds drafts, so their files are in the site.
+        drafts = {path: page for path, page in self._unbuilt.items() if path in self._cache.pages}
+        pages = drafts | self._pages
+        strays = self._site_files.strays(pages, self._cache.earlier_paths)
+        self._cache.save([*strays.stale, *(pages.keys() - self._cache.pages.keys())])
+        for path in strays.written:
+            link = File(path, "", "", self._config.use_directory_urls, dest_uri=path).url
+            pages[path] = Page(path, link, rendered=False)
+        return list((self._unbuilt | pages).values())
+
+
+def _own_template(page: MkDocsPage, config: MkDocsConfig) -> str | None:
+    """Return the template that the front matter names, which often holds a landing page's text."""
+    directory, name = config.theme.custom_dir, page.meta.get("template")
+    path = os.path.join(directory, name) if directory and isinstance(name, str) else ""
+    return path if os.path.isfile(path) else None
+
+
+def _is_template(file: File, config: MkDocsConfig) -> bool:
+    """Recognise a template that MkDocs copies because `custom_dir` is in the docs directory."""
+    custom, path = config.theme.custom_dir, file.abs_src_path
+    inside = custom and path and custom != config.docs_dir and path.startswith(custom + os.sep)
+    return bool(inside) and not file.is_documentation_page()
+
+
+def _is_always_excluded(file: File) -> bool:
+    """Recognise hidden files and templates, which MkDocs excludes without any setting."""
+    is_default = "/." in f"/{file.src_uri}" or file.src_uri.startswith("templates/")
+    return is_default and file.inclusion is InclusionLevel.EXCLUDED

@@ -1,7 +1,9 @@
 """The same input gives the same bytes, however and whenever it is built."""
 
+import json
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
@@ -52,6 +54,17 @@ def test_dirty_skips_unchanged_pages_and_survives_a_lost_cache(mkdocs, tmp_path)
     assert page.stat().st_mtime_ns == written
     shutil.rmtree(tmp_path / "cache")
     assert mkdocs.rebuild(env=env).snapshot() == clean
+
+
+def test_the_cache_of_a_site_directory_that_is_gone_is_removed(mkdocs, tmp_path):
+    env = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "HOME": str(tmp_path / "cache")}
+    for name in ("kept", "gone"):
+        mkdocs.build("-d", name, env=env)
+    shutil.rmtree(mkdocs.root / "gone")
+    mkdocs.build(env=env)
+    caches = (tmp_path / "cache").rglob("mkdocs-*.json")
+    owners = {Path(json.loads(cache.read_bytes().splitlines()[0])).name for cache in caches}
+    assert owners == {"kept", "site"}
 
 
 def test_the_day_and_the_time_zone_do_not_matter(site):

@@ -1,6 +1,12 @@
 """An MkDocs page is as new as the newest thing that it is made from."""
 
+import re
+import sys
+
 import pytest
+
+from tests.support.output import Output
+from tests.support.project import check, html, run
 
 OLD, NEW = "2020-01-01", "2021-01-01"
 
@@ -38,7 +44,7 @@ def test_dirty_notices_that_an_include_gained_an_include(mkdocs):
     assert mkdocs.rebuild().days()["a/"] == NEW
 
 
-def test_an_untracked_include_adds_nothing_and_a_modified_one_undates(mkdocs):
+def test_an_untracked_include_adds_nothing_and_a_modified_one_removes_the_date(mkdocs):
     snippets(mkdocs)
     mkdocs.page("a", '--8<-- "untracked.md"')
     mkdocs.page("b", '--8<-- "tracked.md"')
@@ -127,18 +133,36 @@ def test_blog_views_are_as_new_as_their_posts(mkdocs):
     }
 
 
-@pytest.mark.parametrize("plugin", ["include-markdown", "mkdocstrings", "monorepo", "literate-nav"])
-def test_a_plugin_whose_internals_changed_costs_only_its_refinement(mkdocs, plugin):
+def test_plugins_whose_internals_changed_are_named_in_a_notice(mkdocs):
+    names = ["include-markdown", "literate-nav", "macros", "mkdocstrings", "monorepo", "redirects"]
     hook = f"""
         from types import SimpleNamespace
+        from pymdownx.snippets import SnippetPreprocessor
         def on_config(config):
-            dict.__setitem__(config.plugins, "{plugin}", SimpleNamespace())
+            for name in {names}:
+                dict.__setitem__(config.plugins, name, SimpleNamespace())
+            del SnippetPreprocessor.get_snippet_path
     """
     mkdocs.file("hook.py", hook)
     mkdocs.settings["hooks"] = ["hook.py"]
+    snippets(mkdocs)
     mkdocs.page("a", html='<div class="doc doc-object" id="a.b"></div>')
     mkdocs.commit(OLD)
     assert mkdocs.build().days() == {"": OLD, "a/": OLD}
+    named = re.findall(r"^ +(\S+): \w+Error", mkdocs.log.partition("[plugin-failed]")[2], re.M)
+    assert named == sorted([*names, "pymdownx.snippets"])
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_plugins_with_nothing_to_do_give_no_notice(mkdocs, enabled):
+    mkdocs.material()
+    names = ["include-markdown", "literate-nav", "macros", "mkdocstrings", "monorepo", "redirects"]
+    mkdocs.plugins = [{name: {"enabled": enabled}} for name in (*names, "blog", "meta")]
+    snippets(mkdocs)
+    mkdocs.page("a", html='<div class="doc doc-object" id="a.b"></div>')
+    mkdocs.commit(OLD)
+    assert mkdocs.build(strict=False).days()["a/"] == OLD
+    assert "plugin-failed" not in mkdocs.log
 
 
 def test_a_pages_own_template_dates_it_and_is_no_page_itself(mkdocs):
@@ -148,3 +172,111 @@ def test_a_pages_own_template_dates_it_and_is_no_page_itself(mkdocs):
     mkdocs.file("docs/overrides/landing.html", "<title>{{ page.title }}</title>Welcome")
     mkdocs.commit(NEW)
     assert mkdocs.steady_days() == {"": OLD, "landing/": NEW}
+
+
+def test_any_file_that_is_read_for_a_page_dates_it(mkdocs):
+    mkdocs.plugins = ["table-reader", "markdown-exec"]
+    extensions = [
+        "pymdownx.superfences",
+        {"mdx_include": {"syntax_left": "<<", "syntax_right": ">>"}},
+    ]
+    mkdocs.settings |= {"markdown_extensions": ["markdown_include.include", *extensions]}
+    mkdocs.settings["hooks"] = ["hook.py"]
+    hook = """
+        from pathlib import Path
+        def on_page_content(html, page, **_):
+            Path("parts/every.txt").read_text()
+            if page.title == "imports":
+                import helper
+            return html + (Path("parts/hook.txt").read_text() if page.title == "hook" else "")
+    """
+    mkdocs.file("hook.py", hook)
+    pages = {
+        "include": "{!parts/include.txt!}",
+        "mdx": "<< parts/mdx.txt >>",
+        "table": "{{ read_csv('parts/table.txt') }}",
+        "exec": '```python exec="on"\nprint(open("parts/exec.txt").read())\n```',
+    }
+    # Each second page shows that no cache hides the file.
+    pages |= {f"{name}-again": text for name, text in pages.items()} | {"hook": "Text."}
+    for name, text in (pages | {"imports": "Text."}).items():
+        mkdocs.page(name, text)
+    mkdocs.commit(OLD)
+    for name in ("include", "mdx", "table", "exec", "hook", "every", "imported"):
+        mkdocs.file(f"parts/{name}.txt", "Included\nwords\n")
+    mkdocs.file("helper.py", "open('parts/imported.txt').close()\n")
+    mkdocs.commit(NEW)
+    expected = {"": OLD, "imports/": OLD} | {f"{name}/": NEW for name in pages}
+    assert mkdocs.steady_days() == expected
+    assert all("words" in (mkdocs.out / name / "index.html").read_text() for name in pages)
+    mkdocs.file("parts/hook.txt", "Changed")
+    mkdocs.edit("imports")
+    mkdocs.commit("2022-01-01")
+    assert mkdocs.rebuild().days() == expected | {"hook/": "2022-01-01", "imports/": "2022-01-01"}
+    assert "Changed" in (mkdocs.out / "hook/index.html").read_text()
+
+
+def test_each_build_in_one_process_sees_only_its_own_files(mkdocs):
+    """`serve` builds like this."""
+    mkdocs.settings["markdown_extensions"] = ["markdown_include.include"]
+    mkdocs.page("a", "{!part.txt!}")
+    mkdocs.commit(OLD)
+    mkdocs.file("part.txt", "Part.")
+    mkdocs.commit(NEW)
+    script = """
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
+build(load_config(site_dir="first"))
+build(load_config(site_dir="second"))
+open("part.txt").close()
+build(load_config(site_dir="third", markdown_extensions=["toc"]))
+"""
+    run(sys.executable, "-c", script, cwd=mkdocs.root)
+    days = [Output(mkdocs.root / name).days()["a/"] for name in ("first", "second", "third")]
+    assert days == [NEW, NEW, OLD]
+
+
+def test_macros_includes_and_imports_date_every_page_that_uses_them(mkdocs):
+    mkdocs.plugins = [{"macros": {"include_dir": "parts"}}]
+    for name in "ab":
+        mkdocs.page(name, "{% include 'part.md' %}")
+    for name in "cd":
+        mkdocs.page(name, "{% import 'outer.j2' as outer %}{{ outer.say() }}")
+    outer = "{% import 'inner.j2' as inner %}{% macro say() %}{{ inner.say() }}{% endmacro %}"
+    mkdocs.file("parts/outer.j2", outer)
+    mkdocs.commit(OLD)
+    mkdocs.file("parts/part.md", "Part.")
+    mkdocs.file("parts/inner.j2", "{% macro say() %}Inner.{% endmacro %}")
+    mkdocs.file("main.py", "def define_env(env): pass")
+    mkdocs.commit(NEW)
+    assert mkdocs.steady_days() == {"": OLD, "a/": NEW, "b/": NEW, "c/": NEW, "d/": NEW}
+
+
+def test_html_that_a_hook_writes_is_listed_but_a_deleted_page_is_not_revived(mkdocs):
+    hook = """
+        from pathlib import Path
+        def on_post_build(config):
+            Path(config.site_dir, "extra.html").write_text("<title>Extra</title>")
+            Path(config.site_dir, "fragment.html").write_text("<p>No title</p>")
+            for page in Path(config.site_dir).rglob("*.html"):
+                page.write_bytes(page.read_bytes())
+    """
+    mkdocs.file("hook.py", hook)
+    mkdocs.settings["hooks"] = ["hook.py"]
+    mkdocs.page("deleted")
+    mkdocs.static("copied.html", html())
+    assert mkdocs.build().links() == ["", "copied.html", "deleted/", "extra.html"]
+    assert check(mkdocs.out, status=0) == {}
+    mkdocs.source("deleted").unlink()
+    (mkdocs.docs / "copied.html").unlink()
+    for _ in range(2):
+        assert mkdocs.rebuild().links() == ["", "extra.html"]
+
+
+def test_pages_that_are_not_built_have_a_row_in_the_report(mkdocs):
+    mkdocs.settings |= {"exclude_docs": "dropped.md\nmoved.md\nnotes.txt", "draft_docs": "soon.md"}
+    mkdocs.plugins = [{"redirects": {"redirect_maps": {"moved.md": "index.md"}}}]
+    mkdocs.pages("dropped", "moved", "soon", ".hidden/page")
+    mkdocs.static("notes.txt", "Notes")
+    reasons = {link: page["reason"] for link, page in mkdocs.report().items() if link != "404.html"}
+    assert reasons == {"": None, "dropped/": "unbuilt", "moved/": "redirect", "soon/": "draft"}

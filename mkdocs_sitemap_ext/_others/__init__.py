@@ -1,4 +1,5 @@
 """One module for each plugin that knows something about where a page comes from.
 
-Most read private attributes. The collector guards each call, so they need no checks of their own.
+Most of them read private attributes, and raise if one is missing. The collector guards each call,
+and a failure gives a notice with the plugin's name as it stands in mkdocs.yml.
 """

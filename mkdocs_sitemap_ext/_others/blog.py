@@ -1,17 +1,26 @@
-"""Material's blog: views made of posts, and drafts."""
+"""Material's blog: views that are made of posts, and drafts."""
 
 from typing import Any
 
 
-def _is_post(page: Any) -> bool:
-    return type(page).__module__.startswith("material.plugins.blog") and hasattr(page, "excerpt")
+def _is_from_blog(page: Any, kind: str) -> bool:
+    return any(
+        base.__name__ == kind and base.__module__.startswith("material.plugins.blog")
+        for base in type(page).__mro__
+    )
+
+
+def is_post(page: Any) -> bool:
+    return _is_from_blog(page, "Post")
 
 
 def posts(file: Any) -> list[str]:
-    """The sources of the posts in an index, archive or category, on whichever of its pages."""
-    return [post.file.abs_src_path for post in getattr(file.page, "posts", ()) if _is_post(post)]
+    """Return the sources of the posts in an index, archive or category, on any of its pages."""
+    if not _is_from_blog(file.page, "View"):
+        return []
+    return [post.file.abs_src_path for post in file.page.posts if post.file.abs_src_path]
 
 
 def is_draft(file: Any) -> bool:
-    """`serve` renders drafts like any other post."""
-    return _is_post(file.page) and bool(file.page.config.draft)
+    """Recognise a draft, which `serve` builds like any other post."""
+    return is_post(file.page) and bool(file.page.config.draft)

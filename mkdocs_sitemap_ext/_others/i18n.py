@@ -12,6 +12,7 @@ def is_building_a_translation(config: Any) -> bool:
 
 
 def localised(page: Page, file: Any) -> Page:
+    """Give a page its language and its translations, or leave it out if it is a fallback."""
     if not hasattr(file, "locale"):
         return page
     language = file.locale_alternate_of

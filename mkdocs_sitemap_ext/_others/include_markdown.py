@@ -3,8 +3,8 @@
 from typing import Any
 
 
-def included(config: Any) -> list[str]:
-    """Every include so far. What the list gains during a page belongs to that page."""
+def included(config: Any) -> list[object]:
+    """Return every include so far. What the list gains during a page belongs to that page."""
     plugin = config.plugins.get("include-markdown")
-    files = plugin._files_watcher.included_files if plugin else []
-    return list(map(str, files))
+    files: list[object] = plugin._files_watcher.included_files if plugin else []
+    return files

@@ -4,6 +4,7 @@ from typing import Any
 
 
 def is_summary(config: Any, file: Any) -> bool:
+    """Recognise the navigation file."""
     plugin = config.plugins.get("literate-nav")
     # Some sites keep the navigation in their index pages, which are real pages.
     if plugin is None or file.name == "index":

@@ -1,6 +1,7 @@
-"""mkdocstrings: the modules that define the objects on a page."""
+"""mkdocstrings: the modules that define the Python objects on a page."""
 
 import re
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,22 @@ _ID = re.compile(r'\bid="([^"]+)"')
 
 
 def modules(config: Any, html: str) -> set[str]:
+    """Return the files that define the objects which have an anchor in a page's HTML."""
     plugin = config.plugins.get("mkdocstrings")
-    if plugin is None or "doc-object" not in html:
+    if plugin is None or "doc-object" not in html or not plugin.config.enabled:
         return set()
-    handlers = plugin.handlers
-    # Sifting the page's ids is linear; searching the inventory for each page would not be.
+    handlers, griffe = plugin.handlers, sys.modules.get("griffe")
+    # Filtering the page's ids takes linear time. Searching the inventory for each page would not.
     names = [name for name in _ID.findall(html) if "." in name or name in handlers.inventory]
     files = set()
     for handler in handlers.seen_handlers:
-        collection = getattr(handler, "_modules_collection", {})
+        # The legacy Python handler does not use griffe, and neither do those for other languages.
+        if griffe is None or type(handler).__name__ != "PythonHandler":
+            continue
+        collection = handler._modules_collection
         for name in names:
             # Not every id is an object, and an alias may lead to a package that is not loaded.
-            with suppress(Exception):
+            with suppress(KeyError, ValueError, griffe.GriffeError):
                 found = collection[name]
                 path = (found.final_target if found.is_alias else found).filepath
                 if isinstance(path, Path):

@@ -1,17 +1,17 @@
-"""mkdocs-monorepo-plugin: the original of a file in its merged, temporary docs folder."""
+"""mkdocs-monorepo-plugin: the original of a file in its merged, temporary docs directory."""
 
 import os
 from typing import Any
 
 
 def source(config: Any, file: Any) -> str | None:
-    """The plugin restores the path itself only for pages that are read, so not under `--dirty`."""
+    """Return a file's original. The plugin restores the path only for pages that MkDocs reads."""
     plugin = config.plugins.get("monorepo")
     if plugin is None or plugin.originalDocsDir is None or file.generated_by:
         return None
-    for alias, folder in reversed(plugin.merger.docs_dirs):
+    for alias, directory in reversed(plugin.merger.docs_dirs):
         prefix = f"{alias}/" if alias else ""
-        original: str = os.path.join(folder, file.src_uri.removeprefix(prefix))
+        original: str = os.path.join(directory, file.src_uri.removeprefix(prefix))
         if file.src_uri.startswith(prefix) and os.path.isfile(original):
             return os.path.abspath(original)
     return None
