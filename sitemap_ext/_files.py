@@ -46,8 +46,9 @@ def write_file(path: Path, data: bytes) -> None:
     its target is never written to.
     """
     with writing(path):
-        if path.is_file() and path.read_bytes() == data:
-            return
+        with suppress(PermissionError):
+            if path.is_file() and path.read_bytes() == data:
+                return
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, data)
 
