@@ -25,13 +25,14 @@ EXAMPLES = {
 }
 
 
-def python(*arguments: str, folder: Path = ROOT) -> None:
-    if status := subprocess.run([PYTHON, *arguments], cwd=folder).returncode:
+def python(*arguments: str, directory: Path = ROOT) -> None:
+    """Run the environment's Python, and exit with its status if it fails."""
+    if status := subprocess.run([PYTHON, *arguments], cwd=directory).returncode:
         sys.exit(status)
 
 
 def install(extra: str) -> None:
-    """Once for each extra, and again whenever the dependencies may have changed."""
+    """Install an extra, unless that was done since pyproject.toml last changed."""
     digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:12]
     done = ENVIRONMENT / f"installed-{extra}-{digest}"
     if not done.exists():
@@ -46,12 +47,12 @@ def main() -> None:
         sys.exit("sitemap-ext needs Python 3.11 or later.")
     match sys.argv[1:]:
         case ["example"] | ["example", "mkdocs" | "sphinx"]:
-            host = [*sys.argv[2:], "mkdocs"][0]
-            command, output = EXAMPLES[host]
-            install(host)
-            python("-m", *command, folder=ROOT / "examples" / host)
+            generator = [*sys.argv[2:], "mkdocs"][0]
+            command, output = EXAMPLES[generator]
+            install(generator)
+            python("-m", *command, directory=ROOT / "examples" / generator)
             for name in ("sitemap.xml", "robots.txt"):
-                path = Path("examples", host, output, name)
+                path = Path("examples", generator, output, name)
                 print(f"\n{path}:\n{(ROOT / path).read_text('utf-8')}", end="")
         case ["test", *arguments]:
             install("dev")

@@ -11,15 +11,52 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           # The last is the default. The newest Sphinx needs the first.
           python-version: |
             3.13
             3.11
       - run: bash .ci/run
+
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python run.py test --quiet -m "not browser"
+
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python run.py example mkdocs
+      - run: python run.py example sphinx
+      # The other test modules need named pipes, symlinks, a POSIX shell or names that Windows forbids.
+      - run: >-
+          python run.py test --quiet -m "not browser"
+          tests/test_element_order.py
+          tests/test_formats.py
+          tests/test_html.py
+          tests/test_languages.py
+          tests/test_locking.py
+          tests/test_options.py
+          tests/test_read_the_docs.py
+          tests/test_rebuilds.py
+          tests/test_released.py
+          tests/test_robots.py
+          tests/test_urls.py
+          tests/test_users_files.py
+          tests/test_writer.py
