@@ -6,7 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_ID = re.compile(r'\bid="([^"]+)"')
+_TAG_WITH_ID = re.compile(r'<\w[^<>]*?\sid="([^"]+)"[^<>]*')
+
+
+def _is_object(tag: str, name: str) -> bool:
+    """Tell an object's anchor from that of an ordinary heading that is named like a package."""
+    return "." in name or tag.startswith("<a ") or "doc-heading" in tag or "doc-object" in tag
 
 
 def modules(config: Any, html: str) -> set[str]:
@@ -15,8 +20,7 @@ def modules(config: Any, html: str) -> set[str]:
     if plugin is None or "doc-object" not in html or not plugin.config.enabled:
         return set()
     handlers, griffe = plugin.handlers, sys.modules.get("griffe")
-    # Filtering the page's ids takes linear time. Searching the inventory for each page would not.
-    names = [name for name in _ID.findall(html) if "." in name or name in handlers.inventory]
+    names = [match[1] for match in _TAG_WITH_ID.finditer(html) if _is_object(match[0], match[1])]
     files = set()
     for handler in handlers.seen_handlers:
         # The legacy Python handler does not use griffe, and neither do those for other languages.
