@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import yaml
 from mkdocs.config.defaults import MkDocsConfig
@@ -22,5 +23,5 @@ def configuration_and_hooks(config: MkDocsConfig) -> Iterator[Path]:
         if parent := _INHERIT.search(file.read_text("utf-8-sig", "replace")):
             with suppress(yaml.YAMLError):
                 file = Path(os.path.normpath(file.parent / str(yaml.safe_load(parent[1]))))
-    for hook in config.hooks.values():
-        yield Path(getattr(hook, "__file__", ""))
+    hooks: Any = config.hooks
+    yield from (Path(hook.__file__) for hook in hooks.values())
