@@ -8,14 +8,15 @@ import sys
 import pytest
 
 from sitemap_ext import Options
+from tests.support.git import commit
 from tests.support.output import URL, Output, texts
 from tests.support.project import check, cli, html, write
 
 
-@pytest.mark.parametrize("folders", [True, False])
-def test_a_plain_build_gives_the_plugins_entries(project, folders):
-    project.builder = "dirhtml" if folders else "html"
-    project.settings["use_directory_urls"] = folders
+@pytest.mark.parametrize("directory_urls", [True, False])
+def test_a_plain_build_gives_the_plugins_entries(project, directory_urls):
+    project.builder = "dirhtml" if directory_urls else "html"
+    project.settings["use_directory_urls"] = directory_urls
     if project.suffix == ".md":
         project.settings["theme"], project.plugins = "readthedocs", ["search"]
     project.pages("guide/index", "a b", "404", "errors/404")
@@ -34,52 +35,81 @@ def test_a_plain_build_gives_the_plugins_entries(project, folders):
         cli("build", "site", "--site-url", URL, "--source", "docs", cwd=project.root)
         assert (site / "sitemap.xml").read_bytes() == expected
     # Left to itself, dirhtml up to Sphinx 8.0 writes canonicals that are dead.
-    dead = folders and f"{URL}quiet.html" in (site / "quiet/index.html").read_text()
+    dead = directory_urls and f"{URL}quiet.html" in (site / "quiet/index.html").read_text()
     assert set(check(site.folder, status=int(dead))) == ({"dead-canonical"} if dead else set())
 
 
 @pytest.fixture
-def folder(tmp_path):
+def built(tmp_path):
     for path in ("index.html", "a/index.html", "b.html", "drafts/c.html", ".hidden/d.html"):
         write(tmp_path / "site" / path, html())
     return tmp_path / "site"
 
 
-def test_every_kind_of_flag(folder):
+def test_every_kind_of_flag(built):
     cli(
-        *("build", folder, "--site-url", URL, "--exclude", "drafts/", "--exclude", "/", "--gzip"),
+        *("build", built, "--site-url", URL, "--exclude", "drafts/", "--exclude", "/", "--gzip"),
         *("--formats", "xml,txt", "--no-robots", "--stylesheet", "--url-style", "bare"),
         *("--rules", "{match: a/, priority: 0.3}", "--rules", "match=b,changefreq=daily"),
         *("--lastmod", "none", "--report", "report.json"),
-        cwd=folder.parent,
+        cwd=built.parent,
     )
-    site = Output(folder)
+    site = Output(built)
     hints = {link: texts(e, "s:priority|s:changefreq") for link, e in site.entries().items()}
     assert hints == {"a/": ["0.3"], "b": ["daily"]}
     assert {"sitemap.txt.gz", "sitemap.css"} <= set(site.snapshot())
-    assert not (folder / "robots.txt").exists()
-    assert (folder.parent / "report.json").exists()
+    assert not (built / "robots.txt").exists()
+    assert (built.parent / "report.json").exists()
 
 
-def test_languages_on_the_command_line(folder):
+def test_languages_on_the_command_line(built):
     languages = ("--languages", f"en={URL}", "--languages", "de=https://example.de/")
-    cli("build", folder, "--site-url", URL, *languages)
-    assert Output(folder).alternates()["a/"] == {"en": f"{URL}a/", "de": "https://example.de/a/"}
+    cli("build", built, "--site-url", URL, *languages)
+    assert Output(built).alternates()["a/"] == {"en": f"{URL}a/", "de": "https://example.de/a/"}
 
 
-def test_without_sources_there_are_no_dates_and_no_notice(folder):
-    assert (
-        cli("build", folder, "--site-url", URL)
-        == "sitemap-ext: 4 pages in sitemap.xml, 0 dated, 4 undated (4 without a source)\n"
-    )
+def test_without_sources_a_notice_says_that_dates_need_them(built):
+    notice, summary = cli("build", built, "--site-url", URL).splitlines()
+    assert "[no-source]" in notice and "--source" in notice
+    assert summary == "sitemap-ext: 4 pages in sitemap.xml, 0 dated, 4 undated (4 without a source)"
+    assert "no-source" not in cli("build", built, "--site-url", URL, "--lastmod", "none")
 
 
-def test_front_matter_as_windows_saves_it(folder, tmp_path):
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ([], "No page matched a source in ."),
+        (["docs/index.md", "docs/a.md", "docs/b.md"], "have one in docs."),
+        (
+            ["README.md", "docs/source/index.rst", "docs/source/a.rst", "docs/source/b.rst"],
+            "source.",
+        ),
+    ],
+)
+def test_a_source_directory_that_does_not_fit_the_pages(built, tmp_path, files, words):
+    for name in files:
+        write(tmp_path / name, "Text.")
+    commit(tmp_path, "2020-01-01")
+    command = ("build", "site", "--site-url", URL, "--source", ".")
+    assert words in cli(*command, "--require-lastmod", cwd=tmp_path, status=2)
+    assert not (built / "sitemap.xml").exists()
+    assert words in cli(*command, cwd=tmp_path).partition("[no-source]")[2].splitlines()[0]
+
+
+def test_a_directory_without_html_is_an_error_unless_other_files_are_included(tmp_path):
+    write(tmp_path / "index.md", "Text.")
+    write(tmp_path / "manual.pdf", "%PDF")
+    assert "[bad-input]" in cli("build", tmp_path, "--site-url", URL, status=2)
+    cli("build", tmp_path, "--site-url", URL, "--include", "*.pdf")
+    assert Output(tmp_path).links() == ["manual.pdf"]
+
+
+def test_front_matter_as_windows_saves_it(built, tmp_path):
     write(tmp_path / "docs/a.md", b"\xef\xbb\xbf---\r\nSitemap: False\r\n---\r\n")
     write(tmp_path / "docs/README.md", "---\nlastmod: soon\n---\n")
-    log = cli("build", folder, "--site-url", URL, "--source", tmp_path / "docs", status=1)
+    log = cli("build", built, "--site-url", URL, "--source", tmp_path / "docs", status=1)
     assert "README.md: lastmod: 'soon' is not accepted" in log
-    assert "a/" not in Output(folder).links()
+    assert "a/" not in Output(built).links()
 
 
 @pytest.mark.parametrize(
@@ -92,8 +122,8 @@ def test_front_matter_as_windows_saves_it(folder, tmp_path):
         (["--site-url", URL, "--require-lastmod"], "needs --source"),
     ],
 )
-def test_it_could_not_run(folder, flags, words):
-    assert words in cli("build", folder, *flags, status=2)
+def test_a_missing_or_wrong_flag_exits_with_2(built, flags, words):
+    assert words in cli("build", built, *flags, status=2)
 
 
 @pytest.mark.parametrize(
@@ -109,13 +139,13 @@ def test_every_option_is_a_flag():
     assert [n for n in Options.__struct_fields__ if f"--{n.replace('_', '-')} " not in text] == []
 
 
-def test_a_terminal_gets_a_progress_bar(folder):
+def test_a_terminal_gets_a_progress_bar(built):
     pty = pytest.importorskip("pty")
     for number in range(300):
-        shutil.copy(folder / "b.html", folder / f"{number}.html")
-    assert "Reading pages" not in cli("build", folder, "--site-url", URL)
+        shutil.copy(built / "b.html", built / f"{number}.html")
+    assert "Reading pages" not in cli("build", built, "--site-url", URL)
     ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "sitemap_ext", "build", folder, "--site-url", URL]
+    command = [sys.executable, "-m", "sitemap_ext", "build", built, "--site-url", URL]
     with subprocess.Popen(command, stderr=theirs) as process:
         shown = b""
         while b"100%" not in shown:
@@ -124,7 +154,7 @@ def test_a_terminal_gets_a_progress_bar(folder):
     assert b"Reading pages" in shown
 
 
-def test_mtime_without_sources_is_that_of_the_html(folder):
-    os.utime(folder / "b.html", (1_600_000_000, 1_600_000_000))
-    cli("build", folder, "--site-url", URL, "--lastmod", "mtime")
-    assert Output(folder).days()["b.html"] == "2020-09-13"
+def test_mtime_without_sources_is_that_of_the_html(built):
+    os.utime(built / "b.html", (1_600_000_000, 1_600_000_000))
+    cli("build", built, "--site-url", URL, "--lastmod", "mtime")
+    assert Output(built).days()["b.html"] == "2020-09-13"

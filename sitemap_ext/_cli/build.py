@@ -1,46 +1,139 @@
 """The `build` command."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 from msgspec.structs import replace
 
-from sitemap_ext._api import generate
 from sitemap_ext._cli.common import FOLDER, finish, needed_site_url
 from sitemap_ext._cli.flags import option_flags, options_from_flags
 from sitemap_ext._generators.output import has_own_sitemap, is_dirhtml
-from sitemap_ext._messages import SitemapError
-from sitemap_ext._pages.folder import folder_pages
+from sitemap_ext._messages import Message, SitemapError, notice
+from sitemap_ext._model import Page
+from sitemap_ext._options import Options
+from sitemap_ext._pages.folder import directory_pages, likelier_docs
 from sitemap_ext._progress import track
+from sitemap_ext._protocol.urls import is_html
+from sitemap_ext._report import Report
+from sitemap_ext._writer import has_foreign_sitemap, replaced_notice
+from sitemap_ext.host import Build
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("directory", metavar="DIR", type=FOLDER)
+@click.argument("directory", metavar="[DIR]", type=FOLDER, required=False)
+@click.option(
+    "--config",
+    metavar="FILE",
+    type=_FILE,
+    help="The project's configuration. Default without DIR: zensical.toml or mkdocs.yml.",
+)
 @click.option("--source", metavar="DOCS", type=FOLDER, help="The sources, for git dates.")
 @option_flags
-def build(directory: Path, source: Path | None, **flags: object) -> None:
-    """Write sitemaps for a folder of rendered HTML.
+def build(
+    directory: Path | None, config: Path | None, source: Path | None, **flags: object
+) -> None:
+    """Write sitemaps for a site that is already built.
+
+    Without DIR, the site's URL, its directories and the options come from zensical.toml or
+    mkdocs.yml, and flags override them. With DIR alone, any directory of HTML will do.
 
     \b
-    Example:
-      sitemap-ext build site --site-url https://example.com/ --source docs --gzip
+    Examples:
+      sitemap-ext build
+      sitemap-ext build --config docs/mkdocs.yml --gzip
+      sitemap-ext build site --site-url https://example.com/ --source docs
     """
-    options = options_from_flags(flags)
-    options = replace(options, site_url=needed_site_url(options.site_url))
-    if options.report:
-        options = replace(options, report=str(Path(options.report).absolute()))
+    given = options_from_flags(flags)
+    if directory and not config:
+        report = _build_directory(directory, source, given)
+    else:
+        report = _build_project(config, directory, source, given)
+    finish(report.messages, report.summary)
+
+
+def _build_project(
+    config: Path | None, directory: Path | None, source: Path | None, given: Mapping[str, Any]
+) -> Report:
+    """Write the sitemaps of an MkDocs or Zensical project, as the plugin would."""
+    from sitemap_ext._cli import project_config
+    from sitemap_ext._pages.project import ProjectPages
+
+    project, messages = project_config.open_project(config, source)
+    options = project_config.options_of(project, given)
+    directory = directory or project.site
+    if not directory.is_dir():
+        text = f"{directory} does not exist. Build the site first, or give its directory as DIR."
+        raise SitemapError(text, "bad-input")
+    collector = ProjectPages(project, directory)
+    pages = collector.pages()
+    _require_html(directory, pages, options)
+    messages += _source_notices(pages, project.docs, options, "docs_dir or --source")
+    return Build(directory, options, root=project.root, docs=project.docs).finish(
+        track(pages, "Reading pages"),
+        has_own_sitemap=True,
+        config_files=collector.config_files(),
+        messages=messages,
+    )
+
+
+def _build_directory(directory: Path, source: Path | None, given: Mapping[str, Any]) -> Report:
+    """Write the sitemaps of any directory of HTML."""
+    from sitemap_ext._cli.project_config import unused_options
+
+    options = Options(**{**given, "site_url": needed_site_url(given.get("site_url"))})
     if source is None and "git" in options.lastmod and options.require_lastmod:
-        raise SitemapError("--require-lastmod needs --source, the docs folder.", "lastmod-required")
+        text = "--require-lastmod needs --source, the docs directory."
+        raise SitemapError(text, "lastmod-required")
     if source is None and "mtime" in options.lastmod:
         source, options = directory, replace(options, lastmod=("mtime",))
     if options.url_style == "host" and is_dirhtml(directory):
         # Up to Sphinx 8.0, its canonical tags name an index.html that the site never links to.
         options = replace(options, url_style="directory")
-    report = generate(
-        track(list(folder_pages(directory, source)), "Reading pages"),
-        directory,
-        options,
-        root=source or directory,
-        has_own_sitemap=has_own_sitemap(directory),
+    pages = list(directory_pages(directory, source))
+    _require_html(directory, pages, options)
+    messages = [*unused_options(directory), *_source_notices(pages, source, options, "--source")]
+    # The writer says nothing when it replaces a generator's own sitemap, as that is a plugin's job.
+    is_generators = has_own_sitemap(directory)
+    if is_generators and has_foreign_sitemap(directory, options):
+        messages.append(replaced_notice([options.filename]))
+    return Build(directory, options, root=source or directory).finish(
+        track(pages, "Reading pages"), has_own_sitemap=is_generators, messages=messages
     )
-    finish(report.messages, report.summary)
+
+
+def _is_built_html(page: Page) -> bool:
+    return is_html(page.path) and page.omit not in ("draft", "unbuilt")
+
+
+def _require_html(directory: Path, pages: Sequence[Page], options: Options) -> None:
+    """Raise if the directory is not a built site, unless an option lists something else."""
+    if not (options.include or options.extra_urls or any(map(_is_built_html, pages))):
+        text = f"{directory} has no HTML files. Build the site, and give its output directory."
+        raise SitemapError(text, "bad-input")
+
+
+def _source_notices(
+    pages: Sequence[Page], docs: Path | None, options: Options, setting: str
+) -> list[Message]:
+    """Say so if the pages get no git dates because their sources were not found."""
+    if "git" not in options.lastmod:
+        return []
+    pages = [page for page in pages if _is_built_html(page) and not page.omit]
+    if docs is None:
+        text = "Dates from git need the pages' sources. Give the docs directory with --source."
+    elif better := likelier_docs(pages, docs):
+        text = f"Most pages have no source in {docs}, but have one in {better}. Correct {setting}."
+    elif pages and not any(page.source or page.dependencies for page in pages):
+        text = (
+            f"No page matched a source in {docs}, so none has a date from git. Set {setting} to "
+            "the directory that holds the source of the home page."
+        )
+    else:
+        return []
+    if options.require_lastmod:
+        raise SitemapError(f"require_lastmod is on. {text}", "lastmod-required")
+    return [notice("no-source", text)]

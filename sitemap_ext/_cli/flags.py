@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
 
 import click
 from msgspec import inspect as types
@@ -18,6 +20,7 @@ _EXAMPLES = {
 
 
 def option_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Add a flag for each option to a command."""
     for name, field in reversed(fields_of(Options).items()):
         flag, kind = name.replace("_", "-"), bare(field.type)
         text = description(field).replace("`", "")
@@ -26,7 +29,7 @@ def option_flags(command: Callable[..., None]) -> Callable[..., None]:
         if isinstance(kind, types.BoolType):
             declare = click.option(f"--{flag}/--no-{flag}", default=None, help=text)
         elif isinstance(kind, types.UnionType):
-            # True when it stands alone.
+            # Without a value, the flag means true.
             declare = click.option(
                 f"--{flag}", is_flag=False, flag_value="true", metavar="[VALUE]", help=text
             )
@@ -41,16 +44,32 @@ def option_flags(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def options_from_flags(flags: Mapping[str, object]) -> Options:
+def options_from_flags(flags: Mapping[str, object]) -> dict[str, Any]:
+    """Return the validated value of each option that was given as a flag.
+
+    Paths are made absolute, because those in flags start at the current directory.
+    """
     values: dict[str, object] = {}
     for name in fields_of(Options):
         value = False if flags.get(f"no_{name}") else flags[name]
         if value not in (None, ()):
             values[name] = _unpack(name, value)
-    return parse_options(values, "--")
+    options = parse_options(values, "--")
+    given = {name: getattr(options, name) for name in values}
+    if given.get("report"):
+        given["report"] = str(Path(given["report"]).absolute())
+    if "previous" in given:
+        given["previous"] = tuple(map(_absolute_place, given["previous"]))
+    return given
+
+
+def _absolute_place(place: str) -> str:
+    is_path = place.lower() not in ("live", "none") and "://" not in place
+    return str(Path(place).absolute()) if is_path else place
 
 
 def _unpack(name: str, value: object) -> object:
+    """Turn a flag's text into the list or the mapping that the option takes."""
     given = [str(each) for each in value] if isinstance(value, tuple) else [str(value)]
     if name in ("formats", "lastmod"):
         return " ".join(given).strip("[]")
@@ -63,7 +82,7 @@ def _unpack(name: str, value: object) -> object:
 
 
 def _mapping(name: str, text: str) -> object:
-    """YAML, JSON, or `key=value,key=value`."""
+    """Parse YAML, JSON, or `key=value,key=value`."""
     import yaml
 
     if re.match(r"\s*[\w@-]+=", text):

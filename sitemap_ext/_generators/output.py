@@ -12,18 +12,18 @@ from sitemap_ext._protocol.urls import is_html
 def walk(directory: Path) -> Iterator[tuple[str, bool]]:
     """Yield each file's path below a directory, and whether the file is a helper page."""
     sphinx_roots: list[str] = []
-    for folder, folders, files in os.walk(directory):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        prefix = Path(folder).relative_to(directory).as_posix() + "/"
+    for parent, directories, files in os.walk(directory):
+        directories[:] = sorted(name for name in directories if not name.startswith("."))
+        prefix = Path(parent).relative_to(directory).as_posix() + "/"
         prefix = prefix.removeprefix("./")
         sphinx_roots = [root for root in sphinx_roots if prefix.startswith(root)]
-        if _is_sphinx(Path(folder)):
+        if _is_sphinx(Path(parent)):
             sphinx_roots.append(prefix)
         is_site = bool(prefix and "sitemap.xml" in files) or prefix in sphinx_roots
         for name in sorted(files):
             path = prefix + name
             helper = (is_site and name == "404.html") or (
-                name == "search.html" and _is_search_page(Path(folder, name))
+                name == "search.html" and _is_search_page(Path(parent, name))
             )
             if sphinx_roots and is_html(name):
                 helper |= is_helper_page("sphinx", _page_name(path.removeprefix(sphinx_roots[-1])))
@@ -31,12 +31,13 @@ def walk(directory: Path) -> Iterator[tuple[str, bool]]:
                 yield path, helper
 
 
-def _is_sphinx(folder: Path) -> bool:
-    return os.path.exists(folder / "_static" / "documentation_options.js")
+def _is_sphinx(directory: Path) -> bool:
+    return os.path.exists(directory / "_static" / "documentation_options.js")
 
 
-def is_dirhtml(folder: Path) -> bool:
-    return _is_sphinx(folder) and os.path.exists(folder / "search" / "index.html")
+def is_dirhtml(directory: Path) -> bool:
+    """Tell whether Sphinx's dirhtml builder wrote this directory."""
+    return _is_sphinx(directory) and os.path.exists(directory / "search" / "index.html")
 
 
 def _is_search_page(file: Path) -> bool:
@@ -57,10 +58,10 @@ def has_own_sitemap(directory: Path) -> bool:
     return _has_mkdocs_search(directory) or any(made_by.search(p.read_bytes()) for p in pages)
 
 
-def _has_mkdocs_search(folder: Path) -> bool:
-    return os.path.exists(folder / "search" / "search_index.json")
+def _has_mkdocs_search(directory: Path) -> bool:
+    return os.path.exists(directory / "search" / "search_index.json")
 
 
-def links_to_index_files(folder: Path) -> bool:
+def links_to_index_files(directory: Path) -> bool:
     """Tell whether the site links to index.html by name, as only Sphinx's html builder does."""
-    return _is_sphinx(folder) and (folder / "search.html").exists()
+    return _is_sphinx(directory) and (directory / "search.html").exists()

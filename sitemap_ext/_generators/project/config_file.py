@@ -1,0 +1,104 @@
+"""Parse mkdocs.yml or zensical.toml into plain values. No tag in the file runs any code."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from sitemap_ext._messages import SitemapError
+
+
+class RelativePath(NamedTuple):
+    """The value of a `!relative` tag, such as "$config_dir/parts"."""
+
+    text: str
+
+
+class _UnreadTag:
+    """Stands for a value that only the generator can make, such as `!!python/name:...`."""
+
+    def __init__(self, tag: str) -> None:
+        self._tag = tag.replace("tag:yaml.org,2002:", "!!")
+
+    def __repr__(self) -> str:
+        return self._tag
+
+
+class _Loader(yaml.SafeLoader):
+    pass
+
+
+def _environment_value(loader: _Loader, node: yaml.Node) -> object:
+    """Read `!ENV NAME`, or `!ENV [NAME, OTHER_NAME, default]`."""
+    names: list[Any] = list(node.value) if isinstance(node, yaml.SequenceNode) else [node]
+    default = loader.construct_object(names.pop(), deep=True) if len(names) > 1 else None
+    for name in names:
+        if (value := os.environ.get(loader.construct_scalar(name))) is not None:
+            tag = loader.resolve(yaml.ScalarNode, value, (True, False))  # type: ignore[no-untyped-call]
+            return loader.construct_object(yaml.ScalarNode(tag, value))
+    return default
+
+
+def _sequence(loader: _Loader, node: Any) -> list[object]:
+    return loader.construct_sequence(node, deep=True)
+
+
+_Loader.add_constructor("!ENV", _environment_value)
+_Loader.add_constructor("!relative", lambda _, node: RelativePath(str(node.value)))
+_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _sequence)
+_Loader.add_multi_constructor("", lambda _, tag, node: _UnreadTag(tag))
+
+
+def read_config(path: Path) -> tuple[dict[str, Any], list[Path]]:
+    """Return a file's settings, merged over those that it inherits, and the files read."""
+    files = [path]
+    settings = read_mapping(path)
+    if path.suffix.lower() == ".toml":
+        project = settings.get("project")
+        return project if isinstance(project, dict) else settings, files
+    while (name := settings.pop("INHERIT", None)) is not None:
+        child, parent = files[-1], Path(os.path.normpath(files[-1].parent / str(name)))
+        if not os.path.isfile(parent):
+            text = f"{child} inherits from {parent}, which is not a file. Correct INHERIT."
+            raise SitemapError(text, "bad-config")
+        if any(map(parent.samefile, files)):
+            text = f"{child} inherits from {parent}, which leads back to it. Correct INHERIT."
+            raise SitemapError(text, "bad-config")
+        files.append(parent)
+        settings = merge(read_mapping(parent), settings)
+    return settings, files
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    """Parse a YAML or TOML file that holds a mapping."""
+    import tomllib
+
+    try:
+        text = path.read_text("utf-8-sig")
+        is_toml = path.suffix.lower() == ".toml"
+        value = tomllib.loads(text) if is_toml else yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        # The error's own text quotes the line, which may hold a key.
+        line = f" (line {error.problem_mark.line + 1})" if error.problem_mark else ""
+        problem = f"{error.problem}{line}"
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        problem = str(error)
+    else:
+        if value is None or isinstance(value, dict):
+            return value or {}
+        problem = "it does not hold settings with names"
+    raise SitemapError(f"Could not read {path}: {problem}. Correct the file.", "bad-config")
+
+
+def merge(base: dict[str, Any], over: dict[str, Any], *, add_lists: bool = False) -> dict[str, Any]:
+    """Merge nested mappings. Any other value in `over` replaces the one in `base`."""
+    merged = dict(base)
+    for key, value in over.items():
+        old = base.get(key)
+        if isinstance(old, dict) and isinstance(value, dict):
+            value = merge(old, value, add_lists=add_lists)
+        elif add_lists and isinstance(old, list) and isinstance(value, list):
+            value = old + value
+        merged[key] = value
+    return merged
