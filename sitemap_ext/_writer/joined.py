@@ -1,79 +1,129 @@
-"""The index at the root of an assembled site."""
+"""Write the index at the root of an assembled site."""
 
-from collections.abc import Sequence
+import gzip
+import os
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import Element as Parsed
 
 from sitemap_ext._files import writing
 from sitemap_ext._messages import Message
 from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
-from sitemap_ext._protocol.namespaces import NAMESPACES
+from sitemap_ext._protocol.robots import ROBOTS, read_robots
 from sitemap_ext._record import Record
-from sitemap_ext._writer.publish import publish
-from sitemap_ext._writer.publish.staging import Staging
-from sitemap_ext._writer.render.index import index_name
-from sitemap_ext._writer.render.theme import HOST_SITEMAP
+from sitemap_ext._writer.names import DEFAULT_SITEMAP, index_name, series_names, stem_of
+from sitemap_ext._writer.publish.robots import plan_robots
+from sitemap_ext._writer.render.index import render_index
 from sitemap_ext._writer.render.xml import Element, Envelope
-from sitemap_ext._writer.spool.split import Series, Sitemap
+from sitemap_ext._writer.spool.split import Sitemap
+from sitemap_ext._writer.staging import Staging, unfinished_record
 
+INDEX = index_name(DEFAULT_SITEMAP)
+#: The start of the name of each file that holds copied entries.
 JOINED = "sitemap-joined"
 
-_PREFIXES = {f"{{{namespace}": prefix for prefix, namespace in NAMESPACES.items()}
 
-
-class Leftover(NamedTuple):
-    """An entry of a sitemap that the index cannot name, because its other entries are repeats."""
+class CopiedEntry(NamedTuple):
+    """An entry that was read from a sitemap, in the form in which it can be written again."""
 
     loc: str
-    lastmod: str | None
-    element: Parsed | None
+    #: Empty if the entry has no date.
+    lastmod: str = ""
+    children: Sequence[Element] = ()
 
 
-def write_joined(
-    root: Path,
-    site_url: str,
-    whole: Sequence[Sitemap],
-    leftovers: Sequence[Leftover],
-    robots: bool | str,
-) -> tuple[list[str], list[Message]]:
-    """Returns the names in the index. `sitemap.xml` becomes its copy unless it holds entries."""
-    index = index_name(HOST_SITEMAP)
-    with Staging(root, "sitemap") as staging, writing(root):
-        series = Series(staging, Envelope(), MAX_URLS, MAX_BYTES)
-        for loc, lastmod, element in leftovers:
-            children = _children(element, ("loc", "lastmod")) if element is not None else []
-            series.add([loc], [lastmod or ""], [children])
-        sitemaps = [*whole, *series.stage(JOINED, ".xml")]
-        main, copies = root / HOST_SITEMAP, []
-        if not main.exists() or b"sitemapindex" in main.read_bytes():
-            copies = [HOST_SITEMAP, f"{HOST_SITEMAP}.gz"][
-                : 1 + (root / f"{HOST_SITEMAP}.gz").exists()
-            ]
-        # The record of a build at the root stays, for its next run and for `check`.
-        previous = Record.read(root / index)
-        earlier = [path.name for path in root.glob(f"{JOINED}*.xml")]
-        messages = publish(
-            staging,
-            site_url,
-            sitemaps,
-            index=index,
-            copies=copies,
-            previous=previous,
-            record=previous.without("file", earlier).adding("joined"),
-            robots=robots,
-        )
-    return [sitemap.name for sitemap in sitemaps], list(messages)
+@dataclass
+class RootPlan:
+    """What the root should hold besides its index and robots.txt."""
+
+    #: The record of the earlier run, and the one that this run adds its files to.
+    previous: Record
+    record: Record
+    stylesheet: str | None
+    #: What the index names.
+    sitemaps: list[Sitemap] = field(default_factory=list)
+    #: The names that get a copy of the index.
+    copies: list[str] = field(default_factory=list)
+    #: The files to write. The bytes for a `.gz` name are given before compression.
+    files: dict[str, bytes] = field(default_factory=dict)
+    #: Files of other tools that are saved under a new name. No later run removes them.
+    saved: Mapping[str, bytes] = field(default_factory=dict)
+
+    def add_series(self, stem: str, entries: Sequence[CopiedEntry], most: int = MAX_URLS) -> None:
+        """Add as many sitemaps as the entries need, with at most `most` entries in each."""
+        chunks = [entries[start : start + most] for start in range(0, len(entries), most)]
+        parts = [part for chunk in chunks for part in self._within_size(chunk)]
+        for name, (data, newest) in zip(series_names(stem, ".xml", len(parts)), parts, strict=True):
+            self.files[name] = data
+            self.sitemaps.append(Sitemap(name, newest))
+
+    def render(self, entries: Sequence[CopiedEntry]) -> bytes:
+        """Return one sitemap with these entries."""
+        envelope = Envelope(stylesheet=self.stylesheet)
+        prefixes = {child.prefix for entry in entries for child in entry.children} - {""}
+        locs, lastmods, children = zip(*entries, strict=True)
+        return envelope.head(prefixes) + envelope.body(locs, lastmods, children) + envelope.tail()
+
+    def _within_size(self, entries: Sequence[CopiedEntry]) -> Iterator[tuple[bytes, str]]:
+        data, half = self.render(entries), len(entries) // 2
+        if len(data) <= MAX_BYTES or not half:
+            yield data, newest_date(entries)
+        else:
+            yield from self._within_size(entries[:half])
+            yield from self._within_size(entries[half:])
 
 
-def _children(parent: Parsed, skipped: Sequence[str] = (), depth: int = 2) -> list[Element]:
-    """The children that belong to the protocol or to an extension that we can declare."""
-    own, children = parent.tag.rpartition("}")[0], []
-    for child in parent if depth < 5 else ():
-        opening, _, name = child.tag.rpartition("}")
-        prefix = _PREFIXES.get(opening)
-        if (opening == own or (prefix and depth == 2)) and (prefix or name not in skipped):
-            content = _children(child, (), depth + 1) or (child.text or "").strip()
-            attributes = {key: value for key, value in child.items() if "}" not in key}
-            children.append(Element(f"{prefix}:{name}" if prefix else name, content, attributes))
-    return children
+class RootChanges(NamedTuple):
+    written: list[str]
+    removed: list[str]
+    messages: Sequence[Message]
+
+
+def newest_date(entries: Sequence[CopiedEntry]) -> str:
+    return max(entry.lastmod for entry in entries)
+
+
+def killed_run_record(root: Path) -> Record:
+    """Return what a run that was killed while it published may have written to the root."""
+    return unfinished_record(root, stem_of(DEFAULT_SITEMAP))
+
+
+def write_root(
+    root: Path, site_url: str, plan: RootPlan, robots: bool | str, *, dry_run: bool
+) -> RootChanges:
+    """Write the index, robots.txt and the plan's files, unless they are up to date already."""
+    current = read_robots(root)
+    change = plan_robots(current, site_url + INDEX, robots, plan.previous)
+    record = (plan.record | change.record).adding("file", [*plan.files, INDEX, *plan.copies])
+    index = render_index(plan.sitemaps, site_url, record, stylesheet=plan.stylesheet)
+    # A crawler that reads the index must find the files that it names, so they come first.
+    files = {**plan.saved, **plan.files, **dict.fromkeys((INDEX, *plan.copies), index)}
+    if change.data is not None and change.data != current:
+        files[ROBOTS] = change.data
+    stale = [
+        name
+        for name in sorted(os.listdir(root))
+        if plan.previous.has("file", name) and not record.has("file", name)
+    ]
+    removed = [ROBOTS] * (change.data is None and current is not None) + stale
+    written = [name for name, data in files.items() if _stored(root / name) != data]
+    if not dry_run and (written or removed or killed_run_record(root)):
+        with Staging(root, stem_of(DEFAULT_SITEMAP)) as staging, writing(root):
+            for name, data in files.items():
+                if name.endswith(".gz") and name not in plan.saved:
+                    staging.compress(name.removesuffix(".gz"))
+                else:
+                    staging.add(name, data)
+            staging.publish(removed, record | plan.previous)
+    return RootChanges(written, removed, change.messages)
+
+
+def _stored(path: Path) -> bytes | None:
+    """Return a file's bytes, decompressed if it is a `.gz`, or None if it cannot be read."""
+    try:
+        data = path.read_bytes() if path.is_file() else None
+        return gzip.decompress(data) if data and path.suffix == ".gz" else data
+    except (OSError, EOFError, zlib.error):
+        return None

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sitemap_ext._deploy.assembled.versions import VersionSet
+from sitemap_ext._deploy.assembled.site import AssembledSite
+from sitemap_ext._deploy.assembled.versions import VersionSet, find_version_sets
 from sitemap_ext._messages import SitemapError
 
 _ALL, _DEFAULT = "all", "default"
@@ -15,14 +16,28 @@ def split_names(text: str | None) -> list[str]:
     return [name for name in names if name]
 
 
-def require_names(root: Path, sets: Sequence[VersionSet], names: Sequence[str], flag: str) -> None:
+def find_versions(
+    site: AssembledSite, wanted: Sequence[str], canonical: str | None
+) -> list[VersionSet]:
+    """Find the site's versions, and raise an error if a flag names one that does not exist."""
+    named = [name for name in wanted if name.lower() not in (_ALL, _DEFAULT)]
+    named += [canonical] if canonical else []
+    sets = find_version_sets(site.root, named, guess=bool(named), is_excluded=site.is_excluded)
+    if wanted and not sets:
+        sets = find_version_sets(site.root, guess=True, is_excluded=site.is_excluded)
+    _require_names(site.root, sets, [canonical] if canonical else [], "--canonical")
+    _require_names(site.root, sets, wanted, "--versions")
+    return sets
+
+
+def _require_names(root: Path, sets: Sequence[VersionSet], names: Sequence[str], flag: str) -> None:
     """Raise an error if a name is neither a version, an alias nor a keyword of the flag."""
     known = list(dict.fromkeys(name for versions in sets for name in versions.names))
     keywords = [_DEFAULT, _ALL] if flag == "--versions" else []
     for name in names:
         if not known:
             raise SitemapError(
-                f"{flag} {name}: {root} holds no versions. Give the directory that holds one "
+                f"{root} has no version {name!r} for {flag}. Give the directory that holds one "
                 "directory for each version.",
                 "bad-option",
             )

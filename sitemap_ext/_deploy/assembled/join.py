@@ -1,20 +1,36 @@
 """`index`: one flat index over the sitemaps of an assembled site."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._deploy.assembled.choose import choose_folders, require_names, split_names
-from sitemap_ext._deploy.assembled.versions import find_version_sets
-from sitemap_ext._deploy.read.reader import Item
-from sitemap_ext._deploy.read.sources import Folder, sitemap_folders
-from sitemap_ext._deploy.read.walk import Fault, Visit, Walk
-from sitemap_ext._messages import Message, SitemapError, count, listing, warning
-from sitemap_ext._protocol.times import format_time
-from sitemap_ext._protocol.urls import folder_of, link_to, path_of, resolve
-from sitemap_ext._writer.joined import JOINED, Leftover, write_joined
-from sitemap_ext._writer.spool.split import Sitemap
+from sitemap_ext._deploy.assembled.canonical import Canonicals
+from sitemap_ext._deploy.assembled.choose import choose_folders, find_versions, split_names
+from sitemap_ext._deploy.assembled.hreflang import repair_hreflang
+from sitemap_ext._deploy.assembled.parts import Part, PartReader, find_builds
+from sitemap_ext._deploy.assembled.plan import plan_root
+from sitemap_ext._deploy.assembled.root import Root
+from sitemap_ext._deploy.assembled.select import Selection
+from sitemap_ext._deploy.assembled.site import AssembledSite
+from sitemap_ext._deploy.assembled.summary import summarise
+from sitemap_ext._deploy.assembled.versions import VersionSet
+from sitemap_ext._files import locked
+from sitemap_ext._messages import Message, SitemapError, notice
+from sitemap_ext._options.patterns import Patterns
+from sitemap_ext._writer.joined import write_root
+from sitemap_ext._writer.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
+
+
+class IndexOptions(NamedTuple):
+    """The flags of the command."""
+
+    versions: str | None = None
+    robots: bool | str = "auto"
+    canonical: str | None = None
+    noindex_orphans: bool = False
+    exclude: Sequence[str] = ()
+    dry_run: bool = False
 
 
 class Joined(NamedTuple):
@@ -22,78 +38,92 @@ class Joined(NamedTuple):
     messages: list[Message]
 
 
-def join(root: Path, site_url: str, versions: str | None, robots: bool | str) -> Joined:
-    whole: list[Sitemap] = []
-    leftovers: list[Leftover] = []
-    seen: dict[bool, set[str]] = {False: set(), True: set()}
-    misplaced = []
-    for prefix, is_version in _folders(root, versions):
-        for url, place, document in _sitemaps(root, prefix, site_url):
-            taken, is_news, outside = [], document.is_news, 0
-            for item in document.items:
-                loc = resolve("", item.loc)
-                if not (loc and loc.startswith(folder_of(url))):
-                    outside += 1
-                elif loc not in seen[is_news]:
-                    seen[is_news].add(loc)
-                    taken.append(Leftover(loc, _lastmod(item), item.element))
-            # Under mike, only one of a version's folders is the one that its sitemap describes.
-            if outside and not is_version:
-                misplaced.append(f"{place}: {count(outside, 'entry', 'entries')}")
-            if taken and len(taken) == len(document.items):
-                newest = max(each.lastmod or "" for each in taken)
-                whole.append(Sitemap(path_of(url[len(site_url) :]), newest))
-            else:
-                leftovers += taken
-    if not (whole or leftovers):
-        raise SitemapError(
-            f"No sitemap in {root} lists addresses in its own folder under {site_url}. Check "
-            "--site-url. With mike's canonical_version, that alias must be a symlink or a copy, "
-            "and --versions must include it.",
-            "no-sitemap",
-        )
-    names, messages = write_joined(root, site_url, whole, leftovers, robots)
-    if misplaced:
-        text = (
-            "Left out entries that lie outside their sitemap's folder. Build each part with the "
-            "site URL at which it is published:"
-        )
-        messages.append(warning("out-of-scope", text, misplaced))
-    pages = count(len(seen[False]), "address", "addresses")
-    summary = f"sitemap-ext: sitemap-index.xml names {count(len(names), 'sitemap')} with {pages}"
-    return Joined(f"{summary}:{listing(names)}", messages)
+def join(root: Path, site_url: str, options: IndexOptions) -> Joined:
+    """Write the index of the site in `root`, and edit its pages if `options.canonical` is set."""
+    with nullcontext() if options.dry_run else locked(root):
+        return _join(AssembledSite(root, site_url, Patterns(options.exclude)), options)
 
 
-def _folders(root: Path, wanted: str | None) -> Iterator[tuple[str, bool]]:
-    """The folders to take sitemaps from, and whether each belongs to a version."""
-    names = split_names(wanted)
-    sets = find_version_sets(root, names, guess=bool(names))
-    require_names(root, sets, names, "--versions")
-    versioned = tuple(folder for versions in sets for folder in versions.folders)
-    yield "", False
+def _join(site: AssembledSite, options: IndexOptions) -> Joined:
+    # Every sitemap is read first, so that a damaged one stops the run before anything changes.
+    wanted = split_names(options.versions)
+    sets = find_versions(site, wanted, options.canonical)
+    versioned = [folder for versions in sets for folder in versions.folders]
+    reader = PartReader(site)
+    root = Root(reader)
+    canonicals = Canonicals(reader, sets, options.canonical, wanted) if options.canonical else None
+    chosen, messages = _choose(canonicals.lacking if canonicals else sets, wanted, options)
+    builds = [build for folder in chosen for build in find_builds(site, folder)]
+    builds += find_builds(site, "", versioned)
+    below = [part for build in builds for part in reader.read_folder(build)]
+    from_root = root.read_own_level([*(canonicals.parts if canonicals else ()), *builds], versioned)
+
+    if canonicals:
+        canonicals.edit_pages(noindex_orphans=options.noindex_orphans, dry_run=options.dry_run)
+        below[:0] = (part for parts in canonicals.parts.values() for part in parts)
+        messages += canonicals.messages()
+
+    # Where two sitemaps list one URL, the first keeps it.
+    parts = [p for p in from_root if not p.folder] + below + [p for p in from_root if p.folder]
+    parts.sort(key=lambda part: part.path not in (DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ))
+    selection = Selection(site, versioned, canonicals.edits.tags if canonicals else {})
+    selection.keep_in_scope(parts)
+    in_scope = {part.path: part.entries for part in parts if part.is_whole}
+    for part in parts:
+        selection.keep_indexable(part)
+    messages += selection.messages()
+    if not any(part.entries for part in parts):
+        raise _nothing_to_list(site, messages)
+    current_url = canonicals.destinations.of_url if canonicals else lambda url: None
+    messages += repair_hreflang(site, parts, current_url)
+
+    currents = [current.folder for current in canonicals.currents] if canonicals else []
+    plan = plan_root(site, root, parts, in_scope, currents + chosen, messages)
+    unlisted = _unlisted_versions(sets, canonicals, parts) | selection.aliases
+    plan.record = plan.record.adding("version", unlisted).adding("omitted", site.excluded)
+    changes = write_root(site.root, site.url, plan, options.robots, dry_run=options.dry_run)
+    messages += (*root.messages(list(plan.saved), changes.written), *changes.messages)
+    return Joined(summarise(plan, parts, changes, canonicals, dry_run=options.dry_run), messages)
+
+
+def _choose(
+    sets: Sequence[VersionSet], wanted: Sequence[str], options: IndexOptions
+) -> tuple[list[str], list[Message]]:
+    """Return the folders of the versions whose own sitemaps the index takes as they are."""
+    chosen, lacking = [], []
     for versions in sets:
-        for prefix in choose_folders(versions, names, need_default=True):
-            yield from ((prefix + f, True) for f in ("", *sitemap_folders(root / prefix)))
-    yield from ((each, False) for each in sitemap_folders(root) if not each.startswith(versioned))
+        folders = choose_folders(versions, wanted, need_default=not options.canonical)
+        if not folders:
+            lacking.append(versions.prefix or "./")
+        chosen += folders or choose_folders(versions, (), need_default=False)
+    text = (
+        "These directories have none of the versions in --versions, so the index takes their "
+        "default version, or all if they have no default:"
+    )
+    return chosen, [notice("version-missing", text, lacking)] if lacking else []
 
 
-def _sitemaps(root: Path, prefix: str, site_url: str) -> Iterator[Visit]:
-    """A folder's own sitemaps. The root's index may be from an earlier run, and so out of date."""
-    base = site_url + link_to(prefix)
+def _unlisted_versions(
+    sets: Sequence[VersionSet],
+    canonicals: Canonicals | None,
+    parts: Sequence[Part],
+) -> set[str]:
+    """Return the folders of the versions in which `check` should expect no entries."""
+    listed = {part.folder for part in parts if part.entries}
+    # Without --canonical, `check` learns all that it needs from mike's list of versions.
+    folders = {f for each in sets if canonicals or not each.from_mike for f in each.folders}
+    unlisted = {folder for folder in folders if not any(f.startswith(folder) for f in listed)}
+    for current in canonicals.currents if canonicals else ():
+        unlisted |= set(current.versions.folders) - {current.folder}
+    return unlisted
 
-    def is_own(url: str) -> bool:
-        name = url.removeprefix(base)
-        return bool(prefix) or not ("/" in name or name.startswith(JOINED))
 
-    for step in Walk(Folder(root / prefix, base), is_own):
-        if isinstance(step, Fault):
-            if step.problem.code not in ("foreign-sitemap", "nested-index"):
-                raise step.as_error()
-        elif step.document.kind != "sitemapindex":
-            yield step
-
-
-def _lastmod(item: Item) -> str | None:
-    with suppress(ValueError):
-        return format_time(item.field("lastmod"))
-    return None
+def _nothing_to_list(site: AssembledSite, messages: Sequence[Message]) -> SitemapError:
+    return SitemapError(
+        f"No sitemap in {site.root} lists indexable pages in its own directory under {site.url}. "
+        "Check --site-url. If the versions were built for an alias, as with mike's "
+        "canonical_version, that alias must be a symlink or a copy, and --versions must include "
+        "it. If their pages point to another version, give that one to --canonical.",
+        "no-sitemap",
+        [line.strip() for message in messages for line in message.text.split("\n")[1:]],
+    )

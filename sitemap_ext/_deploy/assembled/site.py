@@ -1,0 +1,59 @@
+"""The files of an assembled site, looked up by URL."""
+
+import os
+from pathlib import Path
+
+from sitemap_ext._options.patterns import Patterns
+from sitemap_ext._pages.html import Head, read_page
+from sitemap_ext._protocol.robots import Robots, site_robots
+from sitemap_ext._protocol.urls import files_behind, link_to, origin_of, path_of
+
+
+class AssembledSite:
+    """A root directory with the URL at which it is published. Paths are relative to the root."""
+
+    def __init__(self, root: Path, url: str, exclude: Patterns) -> None:
+        self.root = root
+        self.url = url
+        self._exclude = exclude
+        self._real_root = os.path.join(os.path.realpath(root), "")
+        # Crawlers read only the robots.txt at the top of a host.
+        self.robots = site_robots(root) if url == origin_of(url) else Robots()
+        #: The directories that --exclude has matched so far.
+        self.excluded: set[str] = set()
+
+    def url_of(self, path: str) -> str:
+        return self.url + link_to(path)
+
+    def path_of(self, url: str) -> str | None:
+        """Return the path that a URL spells, or None if the URL is outside the site."""
+        return path_of(url[len(self.url) :]) if url.startswith(self.url) else None
+
+    def real_path(self, path: str) -> str | None:
+        """Follow the symlinks in a path. Return None if they lead out of the root."""
+        real = os.path.join(os.path.realpath(self.root / path), "")
+        if not real.startswith(self._real_root):
+            return None
+        return real[len(self._real_root) :].replace(os.sep, "/").rstrip("/")
+
+    def has_file(self, path: str) -> bool:
+        """Tell whether a path is a regular file that lies inside the root."""
+        is_file = os.path.isfile(os.path.join(self.root, path))
+        return is_file and self.real_path(path) is not None
+
+    def file_behind(self, url: str) -> str | None:
+        """Return the path of the file that a static host serves for a URL."""
+        path = self.path_of(url)
+        return None if path is None else next(filter(self.has_file, files_behind(path)), None)
+
+    def head(self, path: str) -> Head:
+        return read_page(self.root / path)[0]
+
+    def is_excluded(self, path: str) -> bool:
+        """Tell whether --exclude matches a directory, or a directory that holds this path."""
+        end = 0
+        while end := path.find("/", end) + 1:
+            if path[:end] in self.excluded or self._exclude.match(path[:end]):
+                self.excluded.add(path[:end])
+                return True
+        return False
