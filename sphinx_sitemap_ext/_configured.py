@@ -21,11 +21,11 @@ _FILE_REFERENCE = re.compile(
 )
 
 
-def source_text(app: Sphinx, path: str | os.PathLike[str]) -> str:
+def source_text(path: str | os.PathLike[str]) -> str:
     """Return the text of a source file, or "" if the file is gone."""
     with suppress(OSError):
         if os.path.isfile(path):
-            return Path(path).read_text(app.config.source_encoding, "replace")
+            return Path(path).read_text("utf-8-sig", "replace")
     return ""
 
 
@@ -62,7 +62,7 @@ class ConfiguredFiles:
             configured |= self.added_to(docname)
         real = {file: os.path.realpath(file) for file in files}
         if not configured.isdisjoint(real.values()):
-            configured -= self._named_files(source_text(self._app, source), docname)
+            configured -= self._named_files(source_text(source), docname)
         return [file for file in files if real[file] not in configured]
 
     def added_to(self, docname: str) -> set[str]:
@@ -80,7 +80,7 @@ class ConfiguredFiles:
         while texts:
             for path, is_include in self._references(texts.pop(), docname):
                 if is_include and path not in found:
-                    texts.append(source_text(self._app, path))
+                    texts.append(source_text(path))
                 found.add(path)
         return found
 

@@ -69,7 +69,7 @@ def untraced_documents(app: Any, env: Any, *_: object) -> list[str]:
     """Return every document if the environment was saved without traces, so that all are read."""
     is_traced = _ATTRIBUTE in vars(env)
     traces(env)
-    return [] if is_traced else sorted(env.found_docs)
+    return [] if is_traced else sorted(env.all_docs)
 
 
 def purge(app: Any, env: Any, docname: str) -> None:

@@ -21,7 +21,7 @@ def stubs(app: Any) -> set[str]:
         for name, entry in app.env.domaindata["py"]["objects"].items()
         if entry.docname.rpartition("/")[2] == renamed.get(name, name)
     }
-    return {name for name in named if _is_stub(source_text(app, app.env.doc2path(name)))}
+    return {name for name in named if _is_stub(source_text(app.env.doc2path(name)))}
 
 
 def _is_stub(text: str) -> bool:

@@ -27,7 +27,7 @@ def written_sources(app: Any) -> dict[str, list[Path]]:
     for docname in (name for name in env.found_docs if not _is_generated(app, name)):
         included = (os.path.join(app.srcdir, each) for each in env.dependencies.get(docname, ()))
         files = [env.doc2path(docname), *(f for f in included if f.endswith(_TEXT_SUFFIXES))]
-        shown = [name for file in files for name in _DIRECTIVE.findall(source_text(app, file))]
+        shown = [name for file in files for name in _DIRECTIVE.findall(source_text(file))]
         members = [name for name in names[docname] if any(f".{s}." in f".{name}." for s in shown)]
         found[docname] = _files(env, shown + members)
     return found
