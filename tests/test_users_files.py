@@ -117,6 +117,13 @@ def test_a_key_file_that_the_user_wrote_is_never_removed(tmp_path):
         assert (tmp_path / f"{KEY}.txt").read_bytes() == f"{KEY}\r\n".encode()
 
 
+def test_a_key_file_from_a_run_with_another_filename_is_ours(tmp_path):
+    replaced(tmp_path, filename="shop.xml", indexnow_key=KEY)
+    replaced(tmp_path, indexnow_key=KEY)
+    replaced(tmp_path, indexnow_key="another-key")
+    assert not (tmp_path / f"{KEY}.txt").exists()
+
+
 def test_the_old_key_file_does_not_survive_a_run_with_no_pages(tmp_path):
     noindex = '<meta name="robots" content="noindex">'
     for head, key in (("", KEY), (noindex, KEY), ("", "another-key")):

@@ -2,9 +2,12 @@
 
 import os
 import re
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
+from sitemap_ext._files import writing
 from sitemap_ext._generators.platforms import on_read_the_docs, reaches_crawlers
 from sitemap_ext._options import Options
 from sitemap_ext._protocol.robots import ROBOTS
@@ -44,7 +47,8 @@ def survey(staging: Staging, site_url: str, options: Options, *, whole_site: boo
     if (directory / css).is_file() and is_foreign(directory, css, record):
         kept.append(css)
     if options.indexnow_key and holds_key(directory / key_file):
-        if is_foreign(directory, key_file, record):
+        # A run with another filename may have written it.
+        if is_foreign(directory, key_file, record | _every_record(directory)):
             kept.append(key_file)
     platform_robots = whole_site and on_read_the_docs() and reaches_crawlers(site_url)
     platform_robots &= options.robots is not True and not (directory / ROBOTS).exists()
@@ -62,8 +66,9 @@ def survey(staging: Staging, site_url: str, options: Options, *, whole_site: boo
 
 def has_foreign_sitemap(directory: Path, options: Options) -> bool:
     """Tell whether another program or the user wrote the file that the `filename` option names."""
-    record = _last_record(directory, options.filename, whole_site=True)
-    return is_foreign(directory, options.filename, record)
+    with writing(directory):
+        record = _last_record(directory, options.filename, whole_site=True)
+        return is_foreign(directory, options.filename, record)
 
 
 def own_files(directory: Path, options: Options) -> set[str]:
@@ -78,10 +83,9 @@ def own_files(directory: Path, options: Options) -> set[str]:
     if "txt" in options.formats:
         endings.append(r"(-\d+)?\.txt")
     planned = re.compile(rf"{re.escape(stem)}({'|'.join(endings)})(\.gz)?")
-    record = unfinished_record(directory, stem)
-    for other in _records(directory):
-        record |= other
-    present = os.listdir(directory) if directory.is_dir() else ()
+    with writing(directory):
+        record = unfinished_record(directory, stem) | _every_record(directory)
+        present = os.listdir(directory) if directory.is_dir() else ()
     return names | {name for name in present if planned.fullmatch(name) or record.has("file", name)}
 
 
@@ -92,6 +96,10 @@ def _last_record(directory: Path, filename: str, *, whole_site: bool) -> Record:
         if other.has("build"):
             record |= other
     return record | unfinished_record(directory, stem_of(filename))
+
+
+def _every_record(directory: Path) -> Record:
+    return reduce(or_, _records(directory), Record())
 
 
 def _records(directory: Path) -> list[Record]:

@@ -10,7 +10,7 @@ import os
 import shutil
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from sitemap_ext._files import locked, move_over, remove_file, writing
@@ -72,7 +72,8 @@ class Staging:
     def __exit__(self, *_: object) -> None:
         with self._exit, writing(self.directory):
             self._clear()
-            if not self._journal.exists():
+            # It stays if it holds a journal, or if Windows has not finished removing a file.
+            with suppress(OSError):
                 self._path.rmdir()
 
     def _clear(self) -> None:
