@@ -6,9 +6,7 @@ import pytest
 
 from tests.support.output import URL
 from tests.support.project import check, cli, html, write
-from tests.support.sitemaps import dated, index, url, urlset
-
-NOINDEX = '<meta name="robots" content="noindex">'
+from tests.support.sitemaps import NOINDEX, dated, index, url, urlset
 
 
 def link(tag, target):
@@ -20,9 +18,16 @@ def link(tag, target):
     [
         (urlset("a?x=1&y=2"), "malformed-xml", "not well-formed"),
         ("<html><body>Oops</body></html>", "html-page", "HTML page"),
+        ("\n" + urlset("a"), "malformed-xml", "white space comes before <?xml"),
+        (
+            urlset(url("a", link("english", "a"))).replace("http://www.w3", "https://www.w3"),
+            "bad-namespace",
+            "hreflang links is https://www.w3.org/1999/xhtml",
+        ),
+        (urlset(dated("a", "2024-13")), "bad-date", "2024-13"),
         (urlset(), "empty", "no entries"),
         (urlset("a").replace("/0.9", "/0.84", 1), "bad-namespace", "0.84"),
-        (urlset("<url><loc>/a</loc></url>"), "bad-address", "not a full address"),
+        (urlset("<url><loc>/a</loc></url>"), "bad-address", "not a full"),
         (urlset("<url/>"), "bad-address", "no loc"),
         (urlset("a b"), "bad-address", "raw ' '"),
         (urlset("安"), "bad-address", "raw '安'"),
@@ -53,10 +58,16 @@ def link(tag, target):
     ],
     ids=lambda value: value if len(value) < 25 else "",
 )
-def test_faults_in_one_file(tmp_path, content, code, words):
+def test_problems_in_one_file(tmp_path, content, code, words):
     found = check(write(tmp_path / "sitemap.xml", content))
     assert list(found) == [code]
     assert words in found[code][0]
+
+
+def test_short_w3c_dates_are_a_warning(tmp_path):
+    dates = ("2024-07-16T19:20+01:00", "2024-07", "2024")
+    file = write(tmp_path / "a.xml", urlset(*(dated(f"p{n}", d) for n, d in enumerate(dates))))
+    assert {code: len(each) for code, each in check(file, status=0).items()} == {"short-date": 3}
 
 
 def test_limits(tmp_path):
@@ -71,7 +82,7 @@ def test_one_date_on_everything_is_a_warning(tmp_path):
     assert "build time" in check(write(tmp_path / "sitemap.xml", content), status=0)["same-date"][0]
 
 
-def test_faults_in_a_folder(tmp_path):
+def test_problems_in_a_directory(tmp_path):
     pages = {
         "index.html": "",
         "hidden/index.html": NOINDEX,
@@ -109,7 +120,7 @@ def test_faults_in_a_folder(tmp_path):
     assert "unlisted-page" not in check(tmp_path, "--exclude", "forgotten.html")
 
 
-def test_a_folder_with_no_sitemap(tmp_path):
+def test_a_directory_with_no_sitemap(tmp_path):
     write(tmp_path / "index.html", html())
     assert list(check(tmp_path)) == ["no-sitemap"]
 
@@ -134,7 +145,7 @@ def test_our_own_output_passes_clean(project, serve, everything):
     assert f"for {URL}docs/: no problems" in cli("check", project.out)
 
 
-def test_a_themes_list_is_not_taken_for_the_crawlers(mkdocs):
+def test_a_list_that_is_only_for_the_theme_is_ignored(mkdocs):
     mkdocs.material()
     mkdocs.page("index", html=NOINDEX)
     assert check(mkdocs.build().folder, status=0) == {}
@@ -145,7 +156,7 @@ def test_a_themes_list_is_not_taken_for_the_crawlers(mkdocs):
 def test_the_three_formats(tmp_path):
     write(tmp_path / "a,b.xml", urlset("a", "a", "100%\n::error::x"))
     text = cli("check", "a,b.xml", cwd=tmp_path, status=1).splitlines()
-    assert text[0] == "error [duplicate] List each address once, in one form."
+    assert text[0] == "error [duplicate] List each URL once, in one form."
     assert text[1] == f"  a,b.xml:4: {URL}a is already listed at a,b.xml:3"
     lines = cli("check", "a,b.xml", "--format", "github", cwd=tmp_path, status=1).splitlines()
     assert lines[0].startswith("::error file=a%2Cb.xml,line=4,title=duplicate::https://")
@@ -190,8 +201,8 @@ def test_a_live_site_that_cannot_be_read(serve, status, words):
     assert words in cli("check", serve(lambda request: status).url, status=2)
 
 
-def test_a_target_that_is_nothing():
-    assert "neither a folder, a file nor an address" in cli("check", "example.com", status=2)
+def test_a_target_that_does_not_exist():
+    assert "does not exist" in cli("check", "example.com", status=2)
 
 
 def test_a_file_and_its_gzipped_copy_are_one_sitemap(tmp_path):

@@ -1,7 +1,10 @@
 """`sitemap-ext diff`."""
 
 import json
+import os
 import socket
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -35,6 +38,9 @@ def test_added_changed_and_removed(tmp_path, new, serve, form):
         "removed": [f"{URL}removed"],
         "undated": 2,
         "first_deploy": False,
+        "redirected": [],
+        "unlisted": [],
+        "gone": [f"{URL}removed"],
     }
     assert output.read_text().split() == [URL + n for n in ("added", "edited", "gained", "removed")]
 
@@ -57,7 +63,7 @@ def test_a_404_is_a_first_deploy(new, serve):
         ((403,), "answered 403"),
         ((503, b"", {"Retry-After": 0}), "answered 503"),
         ((200, "<!doctype html><title>Log in</title>"), "HTML page"),
-        ((200, "Not Found"), "not a full address"),
+        ((200, "Not Found"), "not a full URL"),
         ((200, ""), "is empty"),
         ((200, index(f"{URL}gone.xml")), "does not exist"),
         ((200, urlset("a"), {"Content-Length": 9999}), "broke off"),
@@ -70,11 +76,58 @@ def test_any_other_failure_is_an_error(tmp_path, new, serve, reply, words):
     assert not (tmp_path / "changed.txt").exists()
 
 
-def test_so_is_no_answer_and_no_folder(tmp_path, new, serve):
+def test_no_answer_and_a_missing_directory_are_errors(tmp_path, new, serve):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{closed.getsockname()[1]}/sitemap.xml"
         assert "no connection" in cli("diff", address, new, status=2)
     silent = serve(lambda request: threading.Event().wait(5))
     assert "timed out" in cli("diff", silent.url, new, "--timeout=0.2", status=2)
-    assert "neither a folder" in cli("diff", tmp_path / "typo", new, status=2)
+    assert "does not exist" in cli("diff", tmp_path / "typo", new, status=2)
+
+
+def test_dates_are_compared_as_far_as_the_shorter_goes(tmp_path):
+    before = {
+        "minute": "2024-07-16T19:20+01:00",
+        "month": "2024-07",
+        "year": "2024",
+        "later": "2023",
+    }
+    old = write(tmp_path / "old.xml", "\n" + urlset(*(dated(*pair) for pair in before.items())))
+    new = write(tmp_path / "new.xml", urlset(*(dated(n, "2024-07-16T18:20:00Z") for n in before)))
+    assert json.loads(cli("diff", old, new, "--format=json"))["changed"] == [f"{URL}later"]
+
+
+def test_of_a_url_that_is_listed_twice_the_first_date_counts(tmp_path):
+    old = write(
+        tmp_path / "old.xml", urlset("a", dated("a", "2024-01-01"), dated("a", "2020-01-01"))
+    )
+    new = write(
+        tmp_path / "new.xml", urlset("a", dated("a", "2024-01-01"), dated("a", "2025-01-01"))
+    )
+    assert "0 added, 0 changed, 0 removed\n" in cli("diff", old, new)
+
+
+@pytest.fixture
+def files(tmp_path):
+    return write(tmp_path / "old.xml", urlset("a")), write(tmp_path / "new.xml", urlset("a", "b"))
+
+
+def test_output_to_standard_output(tmp_path, files):
+    command = [sys.executable, "-m", "sitemap_ext", "diff", *files, "--output", "-"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout == f"{URL}b\n"
+    assert "1 added" in done.stderr
+    assert not (tmp_path / "-").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs named pipes")
+def test_output_into_a_named_pipe_and_through_a_symlink(tmp_path, files):
+    pipe, link = tmp_path / "pipe", tmp_path / "link"
+    os.mkfifo(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        cli("diff", *files, "--output", pipe)
+        assert (reader.read(), pipe.is_fifo()) == (f"{URL}b\n", True)
+    link.symlink_to(write(tmp_path / "target", "old"))
+    cli("diff", *files, "--output", link)
+    assert ((tmp_path / "target").read_text(), link.is_symlink()) == (f"{URL}b\n", True)

@@ -23,18 +23,21 @@ timeout_flag = click.option(
 
 
 def format_flag(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Make the `--format` flag. The first name is its default."""
     kind = click.Choice(names, case_sensitive=False)
     return click.option("--format", "form", type=kind, default=names[0], help="Default: text.")
 
 
 def needed_site_url(given: str | None) -> str:
+    """Return the site URL from the flag or from the hosting platform. Raise if there is none."""
     url = find_site_url({"--site-url": given})
     if url and url != LOCAL_SITE:
         return url
-    raise SitemapError("Give --site-url, the address of the published site.", "no-site-url")
+    raise SitemapError("Give --site-url, the URL of the published site.", "no-site-url")
 
 
 def finish(messages: Iterable[Message], summary: str) -> None:
+    """Print a command's messages and summary, and exit with status 1 if there is a warning."""
     messages = list(messages)
     for message in messages:
         click.echo(message, err=True)

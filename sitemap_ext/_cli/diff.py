@@ -1,15 +1,18 @@
 """The `diff` command."""
 
-import json
+import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
 
-from sitemap_ext._cli.common import (
-    format_flag,
-    timeout_flag,
-)
-from sitemap_ext._files import write_file
+from sitemap_ext._cli.common import format_flag, timeout_flag
+from sitemap_ext._files import write_output
+from sitemap_ext._messages import SitemapError
+
+#: The kinds of removed URL, which only a directory can tell apart.
+_FATES = ("redirected", "unlisted", "gone")
 
 
 @click.command()
@@ -17,26 +20,60 @@ from sitemap_ext._files import write_file
 @click.argument("new")
 @click.option(
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write all three kinds of address here, one a line, for `submit`.",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+    help="Write the added, changed and removed URLs here, for `submit`. - is standard output.",
 )
-@format_flag("text", "json")
+@click.option(
+    "--fail-on",
+    "failing",
+    multiple=True,
+    type=click.Choice(("added", "changed", "removed", *_FATES), case_sensitive=False),
+    help="Exit with status 1 if there is a URL of this kind. Repeat it for more kinds.",
+)
+@click.option("--relative", is_flag=True, help="Compare the paths below each side's site URL.")
+@format_flag("text", "json", "github")
 @timeout_flag
-def diff(old: str, new: str, output: Path | None, form: str, timeout: float) -> None:
-    """List the addresses added, changed and removed.
+def diff(
+    old: str,
+    new: str,
+    output: str | None,
+    failing: tuple[str, ...],
+    relative: bool,
+    form: str,
+    timeout: float,
+) -> None:
+    """List the URLs that were added, changed and removed.
 
-    Each side is a folder, a sitemap file or a live address. A live OLD that answers 404 is a first
-    deploy.
+    Each side is a directory, a sitemap file or a live URL. A live OLD that answers 404 is a first
+    deploy. If NEW is a directory, each removed URL is redirected, unlisted or gone.
 
     \b
-    Example:
+    Examples:
       sitemap-ext diff https://example.com/ site --output changed.txt
+      sitemap-ext diff https://example.com/ site --fail-on gone --format github
     """
-    from sitemap_ext._deploy.diff import compare
+    from sitemap_ext._deploy.diff import compare, whole_directory
     from sitemap_ext._deploy.read.sources import open_source
 
-    result = compare(open_source(old, None, timeout), open_source(new, None, timeout))
+    old_source, new_source = (
+        open_source(target, None, timeout, may_be_preview=relative) for target in (old, new)
+    )
+    if (fates := [kind for kind in failing if kind in _FATES]) and not whole_directory(new_source):
+        text = f"--fail-on {fates[0]} needs the new site's directory. Give that, or use `removed`."
+        raise SitemapError(text, "bad-option")
+    result = compare(old_source, new_source, relative=relative)
     if output:
-        urls = (*result.added, *result.changed, *result.removed)
-        write_file(output, "".join(f"{url}\n" for url in urls).encode())
-    click.echo(json.dumps(result._asdict(), indent=2) if form == "json" else result.as_text())
+        urls = "".join(f"{url}\n" for url in (*result.added, *result.changed, *result.removed))
+        if output == "-":
+            click.echo(urls, nl=False)
+        else:
+            write_output(Path(output), urls.encode())
+    for message in result.notices:
+        click.echo(message, err=True)
+    formats: dict[str, Callable[[], str]] = {
+        "text": result.as_text,
+        "json": result.as_json,
+        "github": partial(result.as_github, failing),
+    }
+    click.echo(formats[form](), err=output == "-")
+    sys.exit(1 if any(map(result.urls, failing)) else 0)

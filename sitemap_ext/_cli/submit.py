@@ -10,11 +10,11 @@ from sitemap_ext._cli.common import needed_site_url, site_url_flag, timeout_flag
 from sitemap_ext._messages import count
 from sitemap_ext._options import parse_options
 from sitemap_ext._protocol.urls import link_to
-from sitemap_ext._text import encodable
-from sitemap_ext._writer.render.index import index_name
+from sitemap_ext._writer.names import index_name
 
 if TYPE_CHECKING:
-    from sitemap_ext._deploy.submit.engine import Engine, Outcome
+    from sitemap_ext._deploy.submit.engine import Engine
+    from sitemap_ext._deploy.submit.outcome import Outcome
 
 
 @click.group()
@@ -30,7 +30,7 @@ def submit() -> None:
 
 
 def _submit_flags(command: Callable[..., None]) -> Callable[..., None]:
-    endpoint = click.option("--endpoint", metavar="URL", help="In place of the service's own.")
+    endpoint = click.option("--endpoint", metavar="URL", help="Replaces the service's own URL.")
     dry_run = click.option("--dry-run", is_flag=True, help="List what would be sent.")
     return site_url_flag(endpoint(dry_run(timeout_flag(command))))
 
@@ -38,22 +38,21 @@ def _submit_flags(command: Callable[..., None]) -> Callable[..., None]:
 def _send(engine: "Engine", urls: list[str], outcome: "Outcome", dry_run: bool) -> None:
     if dry_run:
         lines = [f"would send {url}" for url in urls]
-        click.echo("\n".join([*lines, *outcome.refusals()]))
-        total = count(len(urls), "address", "addresses")
-        click.echo(f"sitemap-ext: dry run: {total} would go to {engine.endpoint}")
+        click.echo("\n".join([*lines, *outcome.failure_lines()]))
+        total = count(len(urls), "URL")
+        click.echo(f"sitemap-ext: dry run: {total} would go to {engine.printable_endpoint}")
     else:
-        if urls:
-            engine.send(urls, outcome)
-        click.echo(encodable(outcome.as_text(engine.name)))
-    sys.exit(1 if outcome.refused else 0)
+        engine.submit(urls, outcome)
+        click.echo(outcome.as_text(engine.name))
+    sys.exit(1 if outcome.failed else 0)
 
 
 def _send_list(engine: "Engine", file: IO[bytes], dry_run: bool) -> None:
-    from sitemap_ext._deploy.submit import read_addresses
-    from sitemap_ext._deploy.submit.engine import Outcome
+    from sitemap_ext._deploy.submit import read_urls
+    from sitemap_ext._deploy.submit.outcome import Outcome
 
     outcome = Outcome()
-    _send(engine, read_addresses(file, file.name, engine.site_url, outcome), outcome, dry_run)
+    _send(engine, read_urls(file, file.name, engine.site_url, outcome), outcome, dry_run)
 
 
 @submit.command()
@@ -62,9 +61,9 @@ def _send_list(engine: "Engine", file: IO[bytes], dry_run: bool) -> None:
 def indexnow(
     file: IO[bytes], site_url: str | None, endpoint: str | None, dry_run: bool, timeout: float
 ) -> None:
-    """Send addresses to Bing, Yandex, Naver, Seznam and Yep.
+    """Send URLs to Bing, Yandex, Naver, Seznam and Yep.
 
-    FILE has one address a line, or is a sitemap. The key comes from INDEXNOW_KEY.
+    FILE has one URL a line, or is a sitemap. The key comes from INDEXNOW_KEY.
 
     \b
     Example:
@@ -81,9 +80,9 @@ def indexnow(
 def baidu(
     file: IO[bytes], site_url: str | None, endpoint: str | None, dry_run: bool, timeout: float
 ) -> None:
-    """Send addresses to Baidu, as far as the day's quota goes.
+    """Send URLs to Baidu, as far as the day's quota goes.
 
-    FILE has one address a line, or is a sitemap. The token comes from BAIDU_TOKEN, and Baidu's
+    FILE has one URL a line, or is a sitemap. The token comes from BAIDU_TOKEN, and Baidu's
     endpoint takes it unencrypted.
 
     \b
@@ -96,7 +95,7 @@ def baidu(
 
 
 @submit.command()
-@click.option("--property", "name", metavar="NAME", help="Search Console's, if not the site URL.")
+@click.option("--property", "name", metavar="NAME", help="The site's name in Search Console.")
 @click.option("--filename", metavar="NAME", help="The build's filename option, if it was set.")
 @_submit_flags
 def google(
@@ -107,7 +106,7 @@ def google(
     dry_run: bool,
     timeout: float,
 ) -> None:
-    """Send the index's address to Google Search Console.
+    """Send the index's URL to Google Search Console.
 
     The token comes from GOOGLE_ACCESS_TOKEN.
 
@@ -115,8 +114,8 @@ def google(
     Example:
       sitemap-ext submit google --site-url https://example.com/ --property sc-domain:example.com
     """
-    from sitemap_ext._deploy.submit.engine import Outcome
     from sitemap_ext._deploy.submit.google import Google
+    from sitemap_ext._deploy.submit.outcome import Outcome
 
     engine = Google(needed_site_url(site_url), endpoint, timeout)
     engine.site_property = name

@@ -1,6 +1,9 @@
-"""Sitemaps as other tools write them."""
+"""Sitemaps and pages as other tools write them."""
 
 from tests.support.output import NS, URL
+from tests.support.project import html, write
+
+NOINDEX = '<meta name="robots" content="noindex">'
 
 
 def url(link, inside="", base=URL):
@@ -8,16 +11,33 @@ def url(link, inside="", base=URL):
 
 
 def urlset(*entries):
-    """An entry is a link, or the markup of `url`."""
+    """Return a sitemap. Each entry is a link, or the markup that `url` returns."""
     declared = "".join(f' xmlns:{p}="{NS[p]}"' for p in ("xhtml", "image", "video", "news"))
     body = "\n".join(each if each.startswith("<") else url(each) for each in entries)
     return f'<?xml version="1.0"?>\n<urlset xmlns="{NS["s"]}"{declared}>\n{body}\n</urlset>\n'
 
 
-def index(*addresses):
-    body = "\n".join(f"<sitemap><loc>{each}</loc></sitemap>" for each in addresses)
+def index(*urls):
+    body = "\n".join(f"<sitemap><loc>{each}</loc></sitemap>" for each in urls)
     return f'<sitemapindex xmlns="{NS["s"]}">\n{body}\n</sitemapindex>\n'
 
 
 def dated(link, lastmod):
     return url(link, f"<lastmod>{lastmod}</lastmod>")
+
+
+def canonical(link):
+    return f'<link rel="canonical" href="{link if "://" in link else URL + link}">'
+
+
+def refresh(target):
+    return f'<meta http-equiv="refresh" content="0; url={target}">'
+
+
+def site(directory, heads, *entries):
+    """Write a page for each path in `heads`, and a sitemap if there are entries."""
+    for path, head in heads.items():
+        write(directory / path, html(head, f"<p>About {path}</p>", title=path))
+    if entries:
+        write(directory / "sitemap.xml", urlset(*entries))
+    return directory

@@ -1,154 +1,108 @@
-"""`check`: an audit of a site's sitemaps, whoever wrote them."""
+"""`check`: an audit of a site's sitemaps, whichever tool wrote them."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Sequence
+from functools import partial
 
-from sitemap_ext._deploy.check.file import file_problems, item_problems
-from sitemap_ext._deploy.check.findings import Audit, Finding, finding
-from sitemap_ext._deploy.check.pages import Listing, PageCheck
-from sitemap_ext._deploy.read.reader import Item
-from sitemap_ext._deploy.read.sources import UNKNOWN_SITE, Folder, Source, sitemap_folders
-from sitemap_ext._deploy.read.walk import Fault, Visit, Walk
+from sitemap_ext._deploy.check.findings import Findings
+from sitemap_ext._deploy.check.hosts import check_host, check_robots
+from sitemap_ext._deploy.check.layout import Layout
+from sitemap_ext._deploy.check.output import Audit
+from sitemap_ext._deploy.check.pages import PageCheck
+from sitemap_ext._deploy.check.sitemaps import SitemapCheck
+from sitemap_ext._deploy.read.site import BuiltSite
+from sitemap_ext._deploy.read.sources import UNKNOWN_SITE, Folder, Source
+from sitemap_ext._deploy.read.walk import Fault, Walk
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._progress import track
-from sitemap_ext._protocol.robots import ROBOTS
-from sitemap_ext._protocol.urls import folder_of, link_to, origin_of, resolve
-
-#: So many pages with one date suggest the build's clock.
-_MANY = 20
+from sitemap_ext._protocol.urls import link_to, path_of, restyle
 
 
-def check(source: Source, exclude: Sequence[str]) -> Audit:
-    audit, walk = _Audit(source), Walk(source)
-    findings = list(audit.read(walk))
-    whole_folder = isinstance(source, Folder) and not source.only
-    if not walk.found and isinstance(source, Folder):
-        # An assembled site that has no index yet.
-        for prefix in sitemap_folders(source.directory) if whole_folder else ():
-            part = Folder(source.directory / prefix, source.site_url + link_to(prefix))
-            findings += audit.read(Walk(part))
-    elif not walk.found:
-        raise SitemapError(
-            f"{source.name(source.only or source.site_url)} has no sitemap: the server answered "
-            "404. Give the sitemap's own address.",
-            "no-sitemap",
-        )
-    findings += audit.across_files()
-    findings += _robots_findings(source, walk)
-    if isinstance(source, Folder) and whole_folder:
-        pages = list(PageCheck(source, Patterns(exclude)).run(audit.listed))
-        if not audit.files:
-            # Every page is unlisted then, and one finding says so. A site that is all noindex is
-            # right to have no sitemap.
-            others = [each for each in pages if each.code != "unlisted-page"]
-            if len(others) < len(pages) or not (source.directory / "index.html").exists():
-                others.append(
-                    finding("no-sitemap", str(source.directory), None, "it has no sitemap")
-                )
-            pages = others
-        findings += pages
+def check(
+    source: Source, exclude: Sequence[str], *, url_is_given: bool = False, keep_all: bool = False
+) -> Audit:
+    """Audit a directory, one file or a live site.
+
+    `url_is_given` says that the site URL comes from the user and not from the sitemap. With
+    `keep_all`, findings with one cause are not merged.
+    """
+    findings = Findings(keep_all=keep_all)
+    sitemaps, walk = SitemapCheck(source, findings), Walk(source)
+    sitemaps.read(walk, source.site_url)
+    if isinstance(source, Folder) and not source.only:
+        site = BuiltSite(source)
+        layout = Layout(site)
+        if not walk.found:
+            if not url_is_given and (inner := layout.whole_sites()):
+                text = f"the sitemap is in {' and '.join(inner)}; give that directory"
+                findings.add("wrong-directory", str(source.directory), None, text)
+                return Audit(None, 0, 0, list(findings))
+            # This is an assembled site that has no index yet.
+            for prefix in layout.parts_to_read():
+                part = Folder(source.directory / prefix, source.site_url + link_to(prefix))
+                sitemaps.read(Walk(part), part.site_url)
+        check_robots(source, walk, findings)
+        if source.site_url == UNKNOWN_SITE and (url := _home_canonical(site)):
+            site = BuiltSite(Folder(source.directory, url))
+        _check_pages(site, PageCheck(site, layout, Patterns(exclude), findings), sitemaps, findings)
+    else:
+        if walk.found_nothing:
+            raise _no_sitemap(source)
+        check_robots(source, walk, findings)
+        sitemaps.check_hreflang(lambda url: None)
+    sitemaps.check_dates()
+    if isinstance(source, Folder) and sitemaps.listed:
+        place = next(iter(sitemaps.listed.values())).place
+        check_host(source, place, findings, url_is_given=url_is_given)
     site_url = None if source.site_url == UNKNOWN_SITE else source.site_url
-    return Audit(site_url, audit.sitemaps, audit.entries, list(dict.fromkeys(findings)))
+    return Audit(site_url, sitemaps.sitemaps, sitemaps.entries, list(findings))
 
 
-class _Audit:
-    """Keeps of each file only what the checks across files need."""
-
-    def __init__(self, source: Source) -> None:
-        self.files = self.sitemaps = self.entries = 0
-        self.listed: dict[str, Listing] = {}
-        self._source = source
-        self._alternates: dict[str, set[str]] = {}
-        self._dates: set[str | None] = set()
-        self._from_a_build = False
-
-    def read(self, walk: Walk) -> Iterator[Finding]:
-        for step in walk:
-            self.files += 1
-            if isinstance(step, Visit):
-                yield from self._file(step)
-            elif (
-                isinstance(self._source, Folder)
-                or step.problem.code != "unreadable"
-                or self.files > 1
-            ):
-                yield _as_finding(step)
-            else:
-                # With the first request failing, nothing is known about the sitemaps.
-                raise step.as_error()
-
-    def _file(self, visit: Visit) -> Iterator[Finding]:
-        url, place, document = visit
-        self._from_a_build |= document.record.has("build") or document.record.has("joined")
-        robots, scope = self._source.robots, folder_of(url)
-        yield from (finding(code, place, None, text) for code, text in file_problems(document))
-        if robots and robots.blocks(url):
-            yield finding("sitemap-blocked", place, None, f"robots.txt disallows {url}")
-        is_index = document.kind == "sitemapindex"
-        self.sitemaps += not is_index
-        # A news sitemap, like a text one beside the XML, may repeat the addresses of the others.
-        repeats = is_index or document.is_news or (document.kind == "text" and bool(self.listed))
-        seen = {} if repeats else self.listed
-        for item in track(document.items, f"Checking {place}"):
-            problems = list(item_problems(item))
-            loc = resolve("", item.loc)
-            if is_index and not (loc and self._source.covers(loc)):
-                continue  # The walk reports it.
-            if loc and not loc.startswith(scope):
-                problems.append(("out-of-scope", f"{loc} is not under {scope}"))
-            elif loc in seen:
-                first = f"{seen[loc].place}:{seen[loc].line}"
-                problems.append(("duplicate", f"{loc} is already listed at {first}"))
-            elif loc:
-                seen[loc] = Listing(place, item.line)
-                if not is_index:
-                    self._note(item, loc, seen[loc])
-                    if robots and robots.blocks(loc):
-                        problems.append(("disallowed-listed", f"robots.txt disallows {loc}"))
-            self.entries += not repeats or document.is_news
-            yield from (finding(code, place, item.line, text) for code, text in problems)
-
-    def _note(self, item: Item, loc: str, listing: Listing) -> None:
-        self.listed.setdefault(loc, listing)
-        if len(self._dates) < 2:
-            self._dates.add(item.field("lastmod"))
-        if links := [e for e in item.extensions("xhtml", "link") if e.get("hreflang")]:
-            self._alternates[loc] = {resolve("", link.get("href", "")) or "" for link in links}
-
-    def across_files(self) -> Iterator[Finding]:
-        for loc, targets in self._alternates.items():
-            place, line = self.listed[loc]
-            if loc not in targets:
-                yield finding("one-sided-hreflang", place, line, f"{loc} does not name itself")
-            for target in sorted(targets):
-                # A build's unlisted targets are translations that are built separately.
-                known = target in self.listed or (
-                    target.startswith(self._source.site_url) and not self._from_a_build
-                )
-                if known and loc not in self._alternates.get(target, ()):
-                    text = f"{loc} names {target}, which does not name it back"
-                    yield finding("one-sided-hreflang", place, line, text)
-        # A build's dates are true even if one commit made every page.
-        if len(self.listed) >= _MANY and len(self._dates) == 1 and not self._from_a_build:
-            if date := next(iter(self._dates)):
-                text = f"all {len(self.listed):,} entries say {date}: it looks like the build time"
-                yield finding("same-date", next(iter(self.listed.values())).place, None, text)
+def _no_sitemap(source: Source) -> SitemapError:
+    if source.robots_problem:
+        return Fault(source.name(source.robots_url), source.robots_problem).as_error()
+    return SitemapError(
+        f"{source.name(source.only or source.site_url)} has no sitemap: the server answered 404. "
+        "Give the sitemap's own URL.",
+        "no-sitemap",
+    )
 
 
-def _as_finding(fault: Fault) -> Finding:
-    return finding(fault.problem.code, fault.place, fault.problem.line, str(fault.problem))
+def _home_canonical(site: BuiltSite) -> str | None:
+    """Return the site URL that the home page names, for a directory without a usable sitemap."""
+    home = site.folder.page_file("")
+    if home and not site.page(home).redirect:
+        urls = (restyle(each, "directory") for each in site.page(home).canonicals)
+        return next((url for url in urls if url.endswith("/")), None)
+    return None
 
 
-def _robots_findings(source: Source, walk: Walk) -> Iterator[Finding]:
-    robots = source.robots
-    if robots is None or source.only:
+def _check_pages(
+    site: BuiltSite, pages: PageCheck, sitemaps: SitemapCheck, findings: Findings
+) -> None:
+    directory = site.folder.directory
+    pages.run(sitemaps.listed)
+    sitemaps.check_hreflang(partial(_why_unusable_translation, site, pages, sitemaps))
+    if not sitemaps.files:
+        # Every page is unlisted, and one finding says so. A site in which no page can be indexed
+        # is right to have no sitemap.
+        if pages.unlisted or not site.folder.page_file(""):
+            findings.add("no-sitemap", str(directory), None, "it has no sitemap")
         return
-    place = source.name(origin_of(source.site_url) + ROBOTS)
-    if robots.garbled:
-        yield finding("not-utf8", place, None, "it looks like UTF-16, which crawlers cannot read")
-    elif walk.found and not walk.advertised():
-        yield finding("not-advertised", place, None, f"it names no sitemap of {source.site_url}")
-    elif robots.sitemaps_cut_off:
-        yield finding("not-advertised", place, None, "its Sitemap lines come too late to be read")
-    for url in walk.advertised_in_vain():
-        yield finding("missing-sitemap", place, None, f"it names {url}, which does not exist")
+    # The pages of a sitemap that cannot be used are unlisted for a reason that is reported.
+    broken = tuple(url.replace(UNKNOWN_SITE, site.folder.site_url) for url in sitemaps.broken)
+    for path, url in pages.unlisted.items():
+        if not url.startswith(broken):
+            text = f"{url} can be indexed, but is in no sitemap"
+            findings.add("unlisted-page", str(directory / path), None, text)
+
+
+def _why_unusable_translation(
+    site: BuiltSite, pages: PageCheck, sitemaps: SitemapCheck, url: str
+) -> str | None:
+    """Say why an hreflang link's target cannot be indexed, unless it is built separately."""
+    top, slash, _ = site.link(url).partition("/")
+    if sitemaps.from_a_build and not sitemaps.joined and slash:
+        if not os.path.isdir(site.folder.directory / path_of(top)):
+            return None
+    return pages.why_unusable(url)

@@ -1,119 +1,148 @@
-"""What `check` can find, and the three ways to print it."""
+"""What `check` can find, and how many findings with one cause become one."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
-import msgspec
+from msgspec import Struct
 
-from sitemap_ext._messages import count
+from sitemap_ext._deploy.read.sources import UNKNOWN_SITE
+from sitemap_ext._protocol.limits import MAX_BYTES
 from sitemap_ext._text import printable
 
 _Level = Literal["error", "warning"]
-_REBUILD = "Build with the site URL at which this folder is published"
+_REBUILD = "with the site URL at which this directory is published"
+_FLATTEN = "Name the sitemaps in one flat index, as `sitemap-ext index` does."
 
-#: Code to level and remedy.
+#: The level and the fix for each code. A new code is an error only if a search engine would reject
+#: or drop the URL.
 KINDS: dict[str, tuple[_Level, str]] = {
     "no-sitemap": ("error", "Write one with the plugin or with `sitemap-ext build`."),
+    "wrong-directory": ("error", "Run `check` on the directory that is published."),
     "unreadable": ("error", "Publish the whole file where anyone can fetch it."),
-    "too-big": ("error", "Split it into files of at most 52,428,800 bytes, named by an index."),
+    "too-big": ("error", f"Split it into files of at most {MAX_BYTES:,} bytes, named by an index."),
     "not-utf8": ("error", "Save it as UTF-8."),
-    "html-page": ("error", "Publish the sitemap at this address, with no login in front of it."),
-    "malformed-xml": ("error", "Mend the XML. The usual cause is an `&` not written as `&amp;`."),
+    "html-page": ("error", "Publish the sitemap at this URL, with no login in front of it."),
+    "malformed-xml": (
+        "error",
+        "Fix the XML. Write `&` as `&amp;`, and put nothing before `<?xml`.",
+    ),
     "entities": ("error", "Remove the DOCTYPE and write the text out."),
-    "not-a-sitemap": ("error", "Use `<urlset>` or `<sitemapindex>` as the protocol has them."),
-    "bad-namespace": ("error", "Use the namespace `http://www.sitemaps.org/schemas/sitemap/0.9`."),
-    "empty": ("error", "List at least one address, or do not publish the file."),
+    "not-a-sitemap": ("error", "Use `<urlset>` or `<sitemapindex>` as the root element."),
+    "bad-namespace": ("error", "Write the namespace exactly as the message gives it."),
+    "empty": ("error", "List at least one URL, or do not publish the file."),
     "over-limit": ("error", "Split the file, or shorten the list, to stay within the limit."),
-    "nested-index": ("error", "Name the sitemaps in one flat index: `sitemap-ext index` does."),
-    "too-deep": ("error", "Name the sitemaps in one flat index: `sitemap-ext index` does."),
+    "nested-index": ("error", _FLATTEN),
+    "too-deep": ("error", _FLATTEN),
     "missing-sitemap": ("error", "Publish that file, or stop naming it."),
-    "foreign-sitemap": ("error", f"{_REBUILD}. An index may name only files in or below its own."),
-    "bad-address": ("error", "Write a full, percent-encoded address, with no fragment or session."),
+    "foreign-sitemap": (
+        "error",
+        f"Build {_REBUILD}. An index may name only files of its own site.",
+    ),
+    "bad-address": ("error", "Write a full, percent-encoded URL, with no fragment or session ID."),
     "bad-date": ("error", "Write 2024-03-04, or a time with a zone: 2024-03-04T10:30:00Z."),
     "bad-value": ("error", "Use a value that the protocol allows, or leave the element out."),
-    "duplicate": ("error", "List each address once, in one form."),
-    "out-of-scope": ("error", f"{_REBUILD}. A sitemap covers only its own folder and below."),
-    "one-sided-hreflang": ("error", "Make each language version name itself and all the others."),
-    "dead-entry": (
+    "duplicate": ("error", "List each URL once, in one form."),
+    "out-of-scope": (
         "error",
-        f"Remove the entry. If all are dead: {_REBUILD[0].lower()}{_REBUILD[1:]}.",
+        f"Build {_REBUILD}. A sitemap covers only its own directory and below.",
     ),
+    "loopback-host": ("error", f"Build {_REBUILD}. For a local test, give check `--site-url`."),
+    "one-sided-hreflang": ("error", "Make each language version name itself and all the others."),
+    "dead-entry": ("error", f"Remove the entry. If no entry has a file, build {_REBUILD}."),
     "noindex-listed": ("error", "Remove the entry, or the page's noindex."),
-    "redirect-listed": ("error", "List the redirect's target in its place."),
-    "canonical-mismatch": ("error", "List the canonical address, or correct the canonical tag."),
+    "redirect-listed": ("error", "List the redirect's target instead."),
+    "dead-redirect": ("error", "Point the redirect at a page that exists, or remove it."),
+    "canonical-mismatch": ("error", "List the canonical URL, or correct the canonical tag."),
     "dead-canonical": ("error", "Point the canonical at a page that exists, or add noindex."),
     "unlisted-page": ("error", "List it, mark it noindex, or give check `--exclude PATTERN`."),
     "disallowed-listed": ("error", "Remove the entry, or the Disallow rule."),
     "noindex-unseen": ("error", "Remove the Disallow rule, so that crawlers can see the noindex."),
-    "sitemap-blocked": ("error", "Allow the sitemap's address in robots.txt."),
+    "sitemap-blocked": ("error", "Allow the sitemap's URL in robots.txt."),
     "not-advertised": ("warning", "Add a `Sitemap:` line within the first 500 KiB of robots.txt."),
+    "robots-unreadable": ("warning", "Serve robots.txt to everyone, or answer 404 for it."),
     "future-date": ("warning", "Write the time at which the page last changed."),
-    "same-date": ("warning", "Write each page's own date or none: Google ignores untrue ones."),
+    "short-date": ("warning", "Write a whole day, or a time with seconds, as the schema requires."),
+    "same-date": ("warning", "Write each page's own date or none: Google ignores untrue dates."),
+    "cname-mismatch": ("warning", "Build with the host in CNAME, or correct or remove that file."),
+    "missing-slash": ("warning", "List the URL with its final slash."),
+    "canonical-style": (
+        "warning",
+        "Write the same form of the URL in the entry and the canonical.",
+    ),
+    "shared-canonical": ("warning", "Make the theme give each page its own URL as its canonical."),
+    "unindexable-canonical": ("warning", "Point the canonical straight at an indexable page."),
+    "foreign-canonical": (
+        "warning",
+        "If the site has moved, update the canonical. If it is meant, give check "
+        "`--exclude PATTERN`.",
+    ),
+    "dead-hreflang": ("warning", "Remove the link. `sitemap-ext index` does so for a whole site."),
+    "competing-versions": (
+        "warning",
+        "Point old versions at the current one with `sitemap-ext index --canonical NAME`.",
+    ),
 }
 
-_SHOWN = 20
+#: Up to this many occurrences of a code are findings of their own. More are merged into one.
+EXAMPLES = 5
 
 
-class Finding(msgspec.Struct, frozen=True):
+class Example(Struct, frozen=True):
+    place: str
+    line: int | None
+    message: str
+
+
+class Finding(Struct, frozen=True):
+    """One problem. If it occurs many times, its place, line and message are those of the first."""
+
     code: str
     level: _Level
     place: str
     line: int | None
     message: str
     remedy: str
+    count: int
+    #: The first few occurrences. Empty if there is only one.
+    examples: Sequence[Example]
 
 
-def finding(code: str, place: str, line: int | None, message: str) -> Finding:
-    level, remedy = KINDS[code]
-    message = printable(message)
-    return Finding(code, level, printable(place), line, message, remedy)
+@dataclass
+class _Group:
+    total: int = 0
+    #: A set that keeps its order.
+    examples: dict[Example, None] = field(default_factory=dict)
 
 
-class Audit(msgspec.Struct, frozen=True):
-    site_url: str | None
-    sitemaps: int
-    entries: int
-    findings: Sequence[Finding]
+class Findings:
+    """Collects problems. Unless `keep_all` is set, it keeps only the first few with each cause."""
 
-    @property
-    def errors(self) -> int:
-        return sum(each.level == "error" for each in self.findings)
+    def __init__(self, *, keep_all: bool = False) -> None:
+        self._keep_all = keep_all
+        self._groups: dict[tuple[str, str | None], _Group] = {}
 
-    @property
-    def summary(self) -> str:
-        warnings = len(self.findings) - self.errors
-        result = f"{count(self.errors, 'error')}, {count(warnings, 'warning')}"
-        checked = f"{count(self.entries, 'entry', 'entries')} in {count(self.sitemaps, 'sitemap')}"
-        site = f" for {self.site_url}" if self.site_url else ""
-        return f"sitemap-ext: {checked}{site}: {result if self.findings else 'no problems'}"
+    def add(
+        self, code: str, place: str, line: int | None, message: str, cause: str | None = None
+    ) -> None:
+        """Add one occurrence. Those with the same `cause` are merged even if they are few."""
+        group = self._groups.get((code, cause)) or self._groups.setdefault((code, cause), _Group())
+        if self._keep_all or len(group.examples) < EXAMPLES:
+            example = Example(printable(place), line, printable(message.replace(UNKNOWN_SITE, "/")))
+            if example in group.examples:
+                return
+            group.examples[example] = None
+        group.total += 1
 
-
-def as_text(audit: Audit) -> str:
-    by_code = defaultdict(list)
-    for each in audit.findings:
-        by_code[each.code].append(each)
-    lines = []
-    for code, findings in by_code.items():
-        lines.append(f"{findings[0].level} [{code}] {findings[0].remedy}")
-        for each in findings[:_SHOWN]:
-            lines.append(f"  {each.place}{f':{each.line}' if each.line else ''}: {each.message}")
-        if len(findings) > _SHOWN:
-            lines.append(f"  and {len(findings) - _SHOWN:,} more; --format json lists them all")
-        lines.append("")
-    return "\n".join([*lines, audit.summary])
+    def __iter__(self) -> Iterator[Finding]:
+        for (code, cause), group in self._groups.items():
+            examples = list(group.examples)
+            if not self._keep_all and group.total > (1 if cause else EXAMPLES):
+                yield _finding(code, examples[0], group.total, examples)
+            else:
+                yield from (_finding(code, example, 1, ()) for example in examples)
 
 
-def as_json(audit: Audit) -> str:
-    return msgspec.json.format(msgspec.json.encode(audit)).decode()
-
-
-def as_github(audit: Audit) -> str:
-    data = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
-    value = data | str.maketrans({":": "%3A", ",": "%2C"})
-    lines = []
-    for each in audit.findings:
-        line = f",line={each.line}" if each.line else ""
-        where = f"file={each.place.translate(value)}{line},title={each.code}"
-        lines.append(f"::{each.level} {where}::{f'{each.message}. {each.remedy}'.translate(data)}")
-    return "\n".join([*lines, audit.summary])
+def _finding(code: str, first: Example, count: int, examples: Sequence[Example]) -> Finding:
+    level, fix = KINDS[code]
+    return Finding(code, level, first.place, first.line, first.message, fix, count, examples)

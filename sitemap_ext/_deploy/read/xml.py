@@ -221,7 +221,7 @@ class XmlReader:
                     loc_name, lastmod_name = f"{namespace}{brace}loc", f"{namespace}{brace}lastmod"
                 return
             text.clear()
-            if depth == 2 and (name == loc_name or name == lastmod_name):
+            if depth == 2 and name in (loc_name, lastmod_name):
                 return
             if depth >= _MAX_DEPTH:
                 raise Unreadable("not-a-sitemap", "its elements nest deeper than any sitemap's")

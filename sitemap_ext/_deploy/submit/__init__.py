@@ -1,18 +1,18 @@
-"""`submit`: tell a search engine what changed, and account for every address."""
+"""`submit`: tell a search engine what changed, and account for every URL."""
 
 from typing import IO
 
 from sitemap_ext._deploy.read.reader import Unreadable, parse_sitemap, read_limited
 from sitemap_ext._deploy.read.walk import Fault
-from sitemap_ext._deploy.submit.engine import Outcome
+from sitemap_ext._deploy.submit.outcome import Outcome
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.urls import normalise, without_credentials
 
 
-def read_addresses(file: IO[bytes], name: str, site_url: str, outcome: Outcome) -> list[str]:
-    """The addresses in a list or a sitemap, once each. Those of another site are refused here."""
+def read_urls(file: IO[bytes], name: str, site_url: str, outcome: Outcome) -> list[str]:
+    """Return the URLs in a list or a sitemap, once each. Mark those of another site as not sent."""
     try:
-        document = parse_sitemap(read_limited(file))
+        document = parse_sitemap(read_limited(file), details=False)
     except Unreadable as problem:
         raise Fault(name, problem).as_error() from None
     if document.kind == "sitemapindex":
@@ -28,5 +28,5 @@ def read_addresses(file: IO[bytes], name: str, site_url: str, outcome: Outcome) 
             text = f"{name}, line {item.line}: {item.loc[:200]!r} {error}. Nothing was sent."
             raise SitemapError(without_credentials(text), "bad-address") from None
     outside = [url for url in urls if not url.startswith(site_url)]
-    outcome.refuse(f"Not sent, as they are not under {site_url}. Check --site-url.", outside)
+    outcome.fail("not sent", f"These are not under {site_url}. Check --site-url.", outside)
     return [url for url in urls if url.startswith(site_url)]

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from typing import ClassVar
 from urllib.parse import quote
 
-from sitemap_ext._deploy.submit.engine import Engine, Outcome, Refusal, json_of
+from sitemap_ext._deploy.submit.engine import Engine, is_web_page, json_of
+from sitemap_ext._deploy.submit.outcome import Outcome
 
 
 class Google(Engine):
     name = "Google"
     default_endpoint = "https://searchconsole.googleapis.com/webmasters/v3"
     variable = "GOOGLE_ACCESS_TOKEN"
-    where_from = (
+    secret_help = (
         "Set it to an OAuth token with the scope https://www.googleapis.com/auth/webmasters."
     )
     causes: ClassVar = {
-        400: "The sitemap's address does not fit the property. Check --site-url and --property.",
+        400: "The sitemap's URL does not fit the property. Check --site-url and --property.",
         401: "The token is not valid or has expired. Get a new GOOGLE_ACCESS_TOKEN.",
         403: (
             "The account may not submit for this property. Make it a full user in Search Console, "
@@ -26,18 +27,14 @@ class Google(Engine):
     #: Search Console's name for the site, if not its URL.
     site_property: str | None = None
 
-    def send(self, urls: Sequence[str], outcome: Outcome) -> None:
+    def _batch_size(self) -> int:
+        return 1
+
+    def _send(self, batch: Sequence[str], outcome: Outcome) -> None:
         site = quote(self.site_property or self.site_url, safe="")
-        headers = {"Authorization": f"Bearer {self.secret}"}
-        for url in urls:
-            target = f"{self.endpoint.rstrip('/')}/sites/{site}/sitemaps/{quote(url, safe='')}"
-            try:
-                reply = self._request("PUT", target, None, headers)
-                if reply.status not in (200, 204):
-                    error = json_of(reply).get("error")
-                    raise self._refusal(
-                        reply, error.get("message") if isinstance(error, dict) else error
-                    )
-                outcome.accepted.append(url)
-            except Refusal as refusal:
-                outcome.refuse(str(refusal), [url])
+        url = self._url(f"/sites/{site}/sitemaps/{quote(batch[0], safe='')}")
+        reply = self._request("PUT", url, None, {"Authorization": f"Bearer {self.secret}"})
+        if reply.status not in (200, 204) or is_web_page(reply):
+            error = json_of(reply).get("error")
+            raise self._failure(reply, error.get("message") if isinstance(error, dict) else error)
+        outcome.accepted += batch

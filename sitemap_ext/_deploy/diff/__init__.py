@@ -1,0 +1,117 @@
+"""`diff`: the URLs that a deploy adds, changes and removes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
+
+from sitemap_ext._deploy.diff.entries import Side
+from sitemap_ext._deploy.diff.moves import suggest_moves
+from sitemap_ext._deploy.diff.removals import NewSite, dropped_redirects
+from sitemap_ext._deploy.diff.result import Difference
+from sitemap_ext._deploy.read.dates import same_date
+from sitemap_ext._deploy.read.redirect_rules import REDIRECTS_FILE
+from sitemap_ext._deploy.read.site import BuiltSite
+from sitemap_ext._deploy.read.sources import Folder, Live, Source
+from sitemap_ext._messages import Message, notice
+from sitemap_ext._progress import track
+
+
+class _Kept(Enum):
+    """The result for a URL that is on both sides."""
+
+    SAME = auto()
+    CHANGED = auto()
+    UNDATED = auto()
+
+
+#: For each URL of the new side: its date, until the old side turns out to have the URL too. Then
+#: the result. While the old side has it only without a date, the new date waits in a tuple.
+_States = dict[str, str | tuple[str] | _Kept | None]
+
+
+def whole_directory(source: Source) -> Folder | None:
+    """Return the source if it is a built site, whose pages can be read."""
+    return source if isinstance(source, Folder) and not source.only else None
+
+
+def compare(old_source: Source, new_source: Source, *, relative: bool = False) -> Difference:
+    """Compare two sites. With `relative`, compare the paths below their site URLs.
+
+    Only the new side is held in memory. The old one is compared with it as it is read.
+    """
+    old, new = Side(old_source), Side(new_source)
+    states: _States = {}
+    for url, lastmod in new:
+        if not states.get(url):
+            states[url] = lastmod
+    if not new.has_sitemap:
+        raise new.no_sitemap_error()
+    bases = (old_source.site_url, new_source.site_url)
+    as_new = _rebase(*bases) if relative else str
+    removed = _match(old, states, as_new)
+    if not old.has_sitemap and not isinstance(old_source, Live):
+        raise old.no_sitemap_error()
+
+    result = Difference([], [], sorted(removed), 0, first_deploy=not old.has_sitemap)
+    result.notices += (*old.notices(), *new.notices())
+    for url, state in states.items():
+        if state is _Kept.SAME:
+            continue
+        if state is _Kept.UNDATED:
+            result.undated += 1
+        else:
+            is_kept = state is _Kept.CHANGED or isinstance(state, tuple)
+            (result.changed if is_kept else result.added).append(url)
+    result.added.sort()
+    result.changed.sort()
+    if relative:
+        result.relative_to = bases
+    elif removed and len(result.added) == len(states) and bases[0] != bases[1]:
+        text = f"The sides have no URL in common: one is for {bases[0]}, the other for {bases[1]}."
+        result.notices.append(notice("other-site-url", f"{text} For a preview, give --relative."))
+    if (folder := whole_directory(new_source)) and old.has_sitemap:
+        _explain_removals(result, old_source, NewSite(folder, bases[0] if relative else None))
+    return result
+
+
+def _rebase(old_url: str, new_url: str) -> Callable[[str], str]:
+    return lambda url: new_url + url[len(old_url) :] if url.startswith(old_url) else url
+
+
+def _match(
+    old: Iterable[tuple[str, str | None]], states: _States, as_new: Callable[[str], str]
+) -> set[str]:
+    """Put the result for each old entry into `states`, and return the URLs that are not there.
+
+    A lost date is no change, because shallow clones lose dates. Of a URL that is listed twice, the
+    first date counts.
+    """
+    removed: set[str] = set()
+    for url, before in old:
+        key = as_new(url)
+        if key not in states:
+            removed.add(url)
+        elif not (after := states[key]):
+            states[key] = _Kept.UNDATED
+        elif isinstance(after, str | tuple):
+            after = after if isinstance(after, str) else after[0]
+            if before:
+                states[key] = _Kept.SAME if same_date(before, after) else _Kept.CHANGED
+            else:
+                states[key] = (after,)
+    return removed
+
+
+def _explain_removals(result: Difference, old_source: Source, new: NewSite) -> None:
+    result.fates = {url: new.fate(url) for url in track(result.removed, "Following removed URLs")}
+    gone = result.urls("gone")
+    result.moves = suggest_moves(gone, result.added, lambda url: None, lambda url: None)
+    if folder := whole_directory(old_source):
+        result.fates |= dropped_redirects(BuiltSite(folder), new, result.removed)
+    result.notices += _bad_rule_notices(new.site)
+
+
+def _bad_rule_notices(site: BuiltSite) -> Iterator[Message]:
+    if lines := site.rules.bad_lines:
+        place = site.folder.directory / REDIRECTS_FILE
+        text = f"These lines of {place} were ignored. Write each as `/from /to` or `/from /to 301`:"
+        yield notice("bad-redirect-rule", text, [f"line {line}" for line in lines], most=5)
