@@ -1,4 +1,4 @@
-"""MkDocs' events, wired to the core."""
+"""Connect MkDocs' events to the core."""
 
 import logging
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from mkdocs_sitemap_ext._collector import Collector
 from mkdocs_sitemap_ext._others import i18n
+from mkdocs_sitemap_ext._page_dates import ThemeDates
 from sitemap_ext import Options, Report, SitemapError
 from sitemap_ext.host import Build, find_site_url, parse_options
 
@@ -38,6 +39,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
         self._shown: set[str] = set()
         self._build: Build
         self._collector: Collector
+        self._theme_dates: ThemeDates
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -46,7 +48,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
         return [], []
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        """Defining this keeps one instance alive across the rebuilds of `serve`."""
+        """Note the command. Having this method keeps one instance alive while `serve` runs."""
         self._serving = command == "serve"
 
     # Early, so that mkdocstrings' copy of the Markdown extensions includes ours.
@@ -55,6 +57,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
         if i18n.is_building_a_translation(config):
             return
         root = Path(config.config_file_path or "mkdocs.yml").parent
+        self._theme_dates = ThemeDates(config)
         with _as_plugin_error():
             self._options = parse_options(self.config)
             self._build = Build(
@@ -63,12 +66,16 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
                 root=root,
                 docs=config.docs_dir,
                 preview=self._serving,
+                format_date=self._theme_dates.format,
             )
         self._collector = Collector(config, self._build)
 
     # After static-i18n (-100) has moved the blog's files to their final places.
     @event_priority(-200)
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        for file in files.documentation_pages() if self._options.page_dates else ():
+            if self._build.must_render(file.dest_uri):
+                file.is_modified = lambda: True  # type: ignore[method-assign]
         self._collector.prepare(files, config)
 
     @event_priority(-100)
@@ -85,6 +92,8 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
     def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> None:
         if page.canonical_url:
             page.canonical_url = self._build.canonical_url(page.canonical_url)
+        if self._build.date_placeholder:
+            self._theme_dates.offer(self._build.date_placeholder, page, context)
 
     @event_priority(-200)
     def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
@@ -104,6 +113,8 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
                 replace(self._options, site_url=site_url),
                 has_own_sitemap=True,
                 url_setting="site_url in mkdocs.yml",
+                config_files=self._collector.config_files(),
+                messages=self._theme_dates.messages(),
             )
         self._log(report)
 

@@ -6,17 +6,19 @@ makes a `Build` when the generator starts, and gives it the pages when the gener
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
 
 from sitemap_ext import _pipeline, _writer
-from sitemap_ext._files import write_file
+from sitemap_ext._files import locked, write_file, write_output
 from sitemap_ext._generators.helper_pages import is_helper_page
-from sitemap_ext._messages import Message, notice
-from sitemap_ext._model import Page, Site
+from sitemap_ext._messages import Message, SitemapError, notice
+from sitemap_ext._model import Export, Page, Site
 from sitemap_ext._options import Options, parse_options
+from sitemap_ext._options.previous import places_to_read
 from sitemap_ext._options.site_url import find_site_url, for_mike_version, no_site_url
 from sitemap_ext._pages.front_matter import read_markdown_meta, relevant
 from sitemap_ext._protocol.languages import nearest_hreflang
@@ -51,6 +53,7 @@ class Build:
 
     `root` is the directory of the generator's configuration file, and `docs` that of the sources.
     `preview` is for a local server, which uses no network, writes no report and needs no dates.
+    `format_date` gives the text that a page shows for a date, in place of `date_placeholder`.
     """
 
     def __init__(
@@ -61,13 +64,31 @@ class Build:
         root: _Path = ".",
         docs: _Path | None = None,
         preview: bool = False,
+        format_date: Callable[[date, Page], str] | None = None,
     ) -> None:
-        self._directory = Path(directory)
-        self._options = parse_options(asdict(options))
+        self._directory = Path(directory).absolute()
+        self._options = options = parse_options(asdict(options))
         self._root = Path(root).absolute()
         self._docs = Path(docs or root).absolute()
         self._preview = preview
         self._failures: dict[str, str] = {}
+        self._previous = self._page_dates = None
+        #: With `page_dates`, the text to give the theme as each page's date. `finish` replaces it.
+        self.date_placeholder: str | None = None
+        if (places := places_to_read(options.previous)) is not None:
+            from sitemap_ext._deploy.previous import PreviousReader
+
+            self._previous = PreviousReader(places, self._root, self._directory, options.filename)
+        if options.page_dates:
+            from sitemap_ext._writer.page_dates import PageDates
+            from sitemap_ext._writer.page_dates.markup import PLACEHOLDER
+
+            self._page_dates = PageDates(self._directory, format_date)
+            self.date_placeholder = PLACEHOLDER if format_date else None
+
+    def must_render(self, path: str) -> bool:
+        """Tell whether an incremental build must render an unchanged page again, for its date."""
+        return self._page_dates is not None and not self._page_dates.can_date_again(path)
 
     def canonical_url(self, url: str) -> str:
         """Return a page's URL in the form that the `url_style` option asks for."""
@@ -93,23 +114,22 @@ class Build:
         url_setting: str = "site_url",
         config_files: Iterable[_Path] = (),
         messages: Iterable[Message] = (),
+        export: tuple[_Path, str] | None = None,
     ) -> Report:
         """Write the sitemaps, the index and robots.txt, once every page is on disk.
 
         `options` replaces the first ones, for settings that are final only now. `config_files` are
         the site's configuration and its own code. `messages` are the adapter's, for the report.
+        `export` is a directory and a commit, if the sources are a copy of that commit's files.
         """
         options = parse_options(asdict(options)) if options else self._options
         options = _for_preview(options) if self._preview else options
         url = find_site_url({"site_url": options.site_url})
         if url is None or url == LOCAL_SITE:
-            _writer.write(
-                [], self._directory, "", Options(filename=options.filename), _writer.Build()
-            )
+            self._finish_without_sitemap(pages, options)
             messages = (*messages, no_site_url(url, url_setting))
             return Report(site_url=None, summary=summary(0, 0, ()), messages=messages)
         options, url_warnings = for_mike_version(options, url)
-        messages = (*messages, *url_warnings)
         site = Site(
             url=url,
             directory=self._directory,
@@ -117,15 +137,31 @@ class Build:
             docs=self._docs,
             has_own_sitemap=has_own_sitemap,
             config_files=tuple(map(Path, config_files)),
+            export=Export(os.fspath(export[0]), export[1]) if export else None,
         )
-        report = _pipeline.run(pages, site, options)
-        report = replace(report, messages=(*messages, *self._failure_notices(), *report.messages))
+        last_deploy = self._previous.read(url, offline=self._preview) if self._previous else None
+        with locked(self._directory):
+            report = _pipeline.run(pages, site, options, last_deploy, self._page_dates)
+        # For each code, the adapter's message is the more exact one.
+        own = {each.code: each for each in (*messages, *url_warnings, *self._failure_notices())}
+        others = (each for each in report.messages if each.code not in own)
+        report = replace(report, messages=(*own.values(), *others))
         if options.report:
             from sitemap_ext._report.render import render_report
 
             path = site.root / options.report
-            write_file(path, render_report(report, path.suffix))
+            write_output(path, render_report(report, path.suffix))
+        for message in report.messages:
+            if message.code == _pipeline.DATES_REQUIRED:
+                text, *items = message.text.split("\n  ")
+                raise SitemapError(text, "lastmod-required", items)
         return report
+
+    def _finish_without_sitemap(self, pages: Iterable[Page], options: Options) -> None:
+        """Remove an earlier build's sitemaps, and the placeholders for dates."""
+        if self._page_dates:
+            self._page_dates.write(pages, {}, options.lastmod_format)
+        _writer.write([], self._directory, "", Options(filename=options.filename), _writer.Build())
 
     def _failure_notices(self) -> list[Message]:
         text = (

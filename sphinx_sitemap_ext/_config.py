@@ -8,9 +8,11 @@ from sphinx.application import Sphinx
 
 from sitemap_ext import Message, Options, SitemapError
 from sitemap_ext.host import find_site_url, parse_options
-from sphinx_sitemap_ext import _legacy
+from sphinx_sitemap_ext import _legacy, _multiversion
 
 _PREFIX = "sitemap_"
+#: These options change the pages, so Sphinx must write them again.
+_IN_PAGES = ("sitemap_url_style", "sitemap_page_dates")
 _DEFAULTS = asdict(Options())
 
 
@@ -29,7 +31,7 @@ def register(app: Sphinx) -> None:
     }
     for name, default in (defaults | _legacy.default_settings()).items():
         if name not in app.config:
-            app.add_config_value(name, default, "html" if name == "sitemap_url_style" else "", Any)
+            app.add_config_value(name, default, "html" if name in _IN_PAGES else "", Any)
 
 
 def _value(app: Sphinx, name: str) -> object:
@@ -71,4 +73,15 @@ def read_settings(app: Sphinx) -> Settings:
             "html_baseurl": app.config.html_baseurl or unset,
         }
     )
+    if base not in (None, "/") and "{version}" not in str(old["sitemap_url_scheme"]):
+        base = _multiversion.with_version(str(base), _multiversion.building_version(app))
     return Settings(*_legacy.apply(app, old, replace(options, site_url=base)))
+
+
+def canonical_base(app: Sphinx, options: Options) -> str:
+    """Return the URL that the pages' canonical tags start with."""
+    base = str(app.config.html_baseurl).rstrip("/") + "/"
+    if "://" in base:
+        return _multiversion.with_version(base, _multiversion.building_version(app))
+    # An html_baseurl that is only a path gives way to the platform's URL.
+    return options.site_url if options.site_url and options.site_url != "/" else base

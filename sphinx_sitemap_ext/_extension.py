@@ -1,9 +1,10 @@
-"""Sphinx's events, wired to the core."""
+"""Connect Sphinx's events to the core."""
 
 from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
+from functools import partial
+from importlib import metadata
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -12,8 +13,9 @@ from sphinx.util import logging
 
 from sitemap_ext import SitemapError
 from sitemap_ext.host import Build
-from sphinx_sitemap_ext import _config, _legacy
-from sphinx_sitemap_ext._pages import collect_pages, page_link
+from sphinx_sitemap_ext import _config, _legacy, _multiversion, _page_dates
+from sphinx_sitemap_ext._configured import config_files
+from sphinx_sitemap_ext._pages import collect_pages, connect, page_link
 
 log = logging.getLogger("sitemap-ext")
 
@@ -22,9 +24,10 @@ _BUILDERS = ("html", "dirhtml", "singlehtml")
 
 
 class _Stopped(ExtensionError, BdbQuit):
-    """Since 8.2, sphinx-build answers every exception with a traceback and asks for a bug report.
+    """Stops the build without a traceback.
 
-    The one that it lets pass with only the exit status is the debugger's.
+    Since 8.2, sphinx-build prints a traceback and asks for a bug report for every exception except
+    the debugger's BdbQuit.
     """
 
 
@@ -40,17 +43,27 @@ def _as_sphinx_error() -> Iterator[None]:
 class _Extension:
     def __init__(self) -> None:
         self._build: Build
-        self._site_url: str | None = None
+        self._canonical_base = ""
         self._generated: set[str] = set()
 
     def builder_inited(self, app: Sphinx) -> None:
-        """Fail on a bad option before the build, not after it."""
-        if app.builder.name in _BUILDERS:
-            with _as_sphinx_error():
-                options = _config.read_settings(app).options
-                self._site_url = None if options.site_url == "/" else options.site_url
-                root = app.confdir or app.srcdir
-                self._build = Build(app.outdir, options, root=root, docs=app.srcdir)
+        """Start the build, so that a bad option stops it before any page is read."""
+        if app.builder.name not in _BUILDERS:
+            return
+        with _as_sphinx_error():
+            options = _config.read_settings(app).options
+            self._canonical_base = _config.canonical_base(app, options)
+            self._build = Build(
+                app.outdir,
+                options,
+                root=app.confdir or app.srcdir,
+                docs=app.srcdir,
+                format_date=partial(_page_dates.format_date, app),
+            )
+
+    def env_updated(self, app: Sphinx, env: object) -> list[str]:
+        shows_dates = app.builder.name in _BUILDERS and self._build.date_placeholder
+        return _page_dates.documents_to_write(app, self._build) if shows_dates else []
 
     def html_page_context(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object
@@ -62,10 +75,10 @@ class _Extension:
         if context.get("pageurl"):
             # Sphinx leaves dirhtml's canonical unencoded, and up to 8.0 names a file that is not
             # there.
-            base = app.config.html_baseurl.rstrip("/") + "/"
-            # An html_baseurl that is only a path gives way to the platform's URL.
-            base = base if "://" in base else self._site_url or base
-            context["pageurl"] = self._build.canonical_url(base + page_link(app, name))
+            url = self._canonical_base + page_link(app, name)
+            context["pageurl"] = self._build.canonical_url(url)
+        if self._build.date_placeholder:
+            context["last_updated"] = self._build.date_placeholder
 
     def build_finished(self, app: Sphinx, exception: BaseException | None) -> None:
         if exception is not None or app.builder.name not in _BUILDERS:
@@ -74,12 +87,18 @@ class _Extension:
             settings = _config.read_settings(app)
             pages = collect_pages(app, self._build, self._generated)
             self._generated = set()
+            version = _multiversion.building_version(app)
             report = self._build.finish(
                 (_legacy.adapt(page, settings.legacy) for page in pages),
                 settings.options,
                 has_own_sitemap="sphinx_immaterial" in app.extensions,
                 url_setting="html_baseurl in conf.py",
-                messages=settings.messages,
+                config_files=config_files(app),
+                messages=[
+                    *settings.messages,
+                    *(_page_dates.messages(app) if settings.options.page_dates else ()),
+                ],
+                export=version.export if version else None,
             )
         for message in report.messages:
             if message.level == "warning":
@@ -93,14 +112,16 @@ def setup(app: Sphinx) -> dict[str, Any]:
     with _as_sphinx_error():
         _legacy.reject_both_extensions(app)
     _config.register(app)
+    connect(app)
     extension = _Extension()
     app.connect("builder-inited", extension.builder_inited, priority=900)
+    app.connect("env-updated", extension.env_updated)
     # First, so that a theme or an extension that sets its own canonical has the last word.
     app.connect("html-page-context", extension.html_page_context, priority=100)
     # Last, so that redirect stubs and other late changes are on disk.
     app.connect("build-finished", extension.build_finished, priority=900)
     return {
-        "version": version("sitemap-ext"),
+        "version": metadata.version("sitemap-ext"),
         "parallel_read_safe": True,
         "parallel_write_safe": True,
     }

@@ -11,6 +11,7 @@ from sphinx.application import Sphinx
 from sitemap_ext import Message, Options, Page, SitemapError
 from sitemap_ext.host import find_site_url, nearest_hreflang
 from sphinx_sitemap_ext._locales import site_locales, source_language
+from sphinx_sitemap_ext._multiversion import building_version, with_version
 
 _ON = ("none", "", "true", "yes", "on", "1")
 _OFF = ("false", "no", "off", "0")
@@ -111,7 +112,8 @@ def apply(
         )
         messages.append(Message("warning", "doubled-segment", text))
     overruled = bool(old.site_url or old.sitemap_url_scheme) and app.config.html_baseurl
-    canonical_base = app.config.html_baseurl.rstrip("/") + "/" if overruled else None
+    base_url = app.config.html_baseurl.rstrip("/") + "/"
+    canonical_base = with_version(base_url, building_version(app)) if overruled else None
     options = replace(options, site_url=site_url, languages=options.languages or languages)
     return options, Legacy(old.sitemap_excludes, before, after, canonical_base), messages
 

@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 _OUTSIDE = (
     *("GIT", "CI_", "READTHEDOCS", "CF_PAGES", "VERCEL", "TF_BUILD", "BITBUCKET", "TRAVIS"),
     *("SOURCE_DATE_EPOCH", "INDEXNOW_KEY", "BAIDU_TOKEN", "GOOGLE_ACCESS_TOKEN", "SITEMAP_EXT_GIT"),
+    *("SITEMAP_EXT_PREVIOUS", "MIKE_"),
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from sitemap_ext._dates.git.checkout import Origin
 from sitemap_ext._dates.git.locate import Location, Locator, is_installed, is_within
 from sitemap_ext._dates.globs import matching_files
 from sitemap_ext._messages import Message, warning
@@ -44,6 +45,12 @@ class InputFinder:
         #: The root of the project's own repository.
         self.home = self._locator.repository_of(os.path.realpath(site.root))
         self.home = self.home or self._locator.repository_of(os.path.realpath(site.docs))
+        #: Where the files in `home` come from, if that is only an export.
+        self.origin: Origin | None = None
+        if site.export and self.home:
+            self.origin = Origin(self.home, site.export.commit)
+            self.home = os.path.realpath(site.export.directory)
+            self._locator.add_root(self.home)
         #: Paths in messages, in the report and in `lastmod_ignore` start here.
         self.top = self.home or os.path.realpath(site.root)
 

@@ -1,7 +1,7 @@
 """The values that pass from one stage to the next."""
 
 from sitemap_ext._model.entry import Alternate, ChangeFreq, Entry, News, Priority, Video
-from sitemap_ext._model.page import Dating, Page, PageSettings, Site
+from sitemap_ext._model.page import Dating, Export, Page, PageSettings, Site
 from sitemap_ext._model.reasons import Omitted, Undated
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "ChangeFreq",
     "Dating",
     "Entry",
+    "Export",
     "News",
     "Omitted",
     "Page",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -39,6 +39,13 @@ class Page(Struct, frozen=True):
     alias: str | None = None
 
 
+class Export(NamedTuple):
+    """A directory into which the files of one commit were copied, without their repository."""
+
+    directory: str
+    commit: str
+
+
 class Site(Struct, frozen=True, kw_only=True):
     """Where one build's files are, and where they are published."""
 
@@ -51,6 +58,12 @@ class Site(Struct, frozen=True, kw_only=True):
     has_own_sitemap: bool = False
     #: The configuration, and the site's own code, such as hooks. They can change any page.
     config_files: tuple[Path, ...] = ()
+    #: Set if the sources come from another commit of the repository that holds `root`.
+    export: Export | None = None
+
+    def read(self, path: str) -> bytes:
+        """Return the bytes of a file below the output directory."""
+        return (self.directory / path).read_bytes()
 
 
 class Dating(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Every option, declared once: for both hosts, the command line, the manual and editors."""
+"""Every option, declared once for the generators, the command line, the manual and editors."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -10,6 +10,7 @@ from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import ChangeFreq, Priority
 from sitemap_ext._options.convert import Invalid, convert, field_name
 from sitemap_ext._options.patterns import Patterns
+from sitemap_ext._options.previous import parse_places
 from sitemap_ext._protocol.languages import hreflang, news_language
 from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM, MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.urls import (
@@ -24,6 +25,7 @@ from sitemap_ext._protocol.urls import (
 def _checked(
     accepts: str, parse: Callable[[Any], Any] | None = None, *, secret: bool = False, **limits: Any
 ) -> Meta:
+    """Declare what a value must be. The `convert` module explains the arguments."""
     return Meta(extra={"accepts": accepts, "parse": parse, "secret": secret}, **limits)
 
 
@@ -37,13 +39,15 @@ def _pattern(text: str) -> str:
     except (ValueError, re.error):
         raise ValueError("is not a valid gitignore-style pattern") from None
     if "://" in text:
-        raise ValueError("is a full address; give only the part below the site's URL")
+        raise ValueError("is a full URL; give only the part below the site's URL")
     return text
 
 
 def _filename(name: str) -> str:
     if not re.fullmatch(r"\w[\w.-]{0,99}\.xml", name, re.I) or name.lower() == "robots.xml":
-        raise ValueError("is not accepted; use a plain file name that ends in .xml, with no folder")
+        raise ValueError(
+            "is not accepted; use a plain file name that ends in .xml, with no directory"
+        )
     return name
 
 
@@ -53,14 +57,26 @@ def _stylesheet(link: str) -> str:
     return normalise(link) if is_absolute(link) else link
 
 
-Pattern = Annotated[str, _checked("a gitignore-style pattern", _pattern)]
-SiteUrl = Annotated[str, _checked("an address such as https://example.com/docs/", site_root)]
-OwnSiteUrl = Annotated[
-    str, _checked("an address such as https://example.com/docs/", site_root_or_local)
+def _selector(text: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    try:
+        LexborHTMLParser("").css(text)
+    except SelectolaxError:
+        raise ValueError("is not a valid CSS selector") from None
+    return text
+
+
+Selector = Annotated[str, _checked("a CSS selector", _selector, min_length=1)]
+Places = Annotated[
+    tuple[str, ...], _checked("live, a URL, a path, or a list of these", parse_places, secret=True)
 ]
+Pattern = Annotated[str, _checked("a gitignore-style pattern", _pattern)]
+SiteUrl = Annotated[str, _checked("a URL such as https://example.com/docs/", site_root)]
+OwnSiteUrl = Annotated[str, _checked("a URL such as https://example.com/docs/", site_root_or_local)]
 Commit = Annotated[str, _checked("a commit hash in quotes", pattern=r"^[0-9a-fA-F]{4,64}$")]
 Filename = Annotated[str, _checked("a file name that ends in .xml", _filename)]
-Stylesheet = Annotated[str, _checked("the address of a CSS file", _stylesheet, min_length=1)]
+Stylesheet = Annotated[str, _checked("the URL of a CSS file", _stylesheet, min_length=1)]
 Languages = Annotated[
     dict[Annotated[str, _checked("a language tag", hreflang)], SiteUrl],
     _checked("a mapping from language tag to site URL"),
@@ -83,6 +99,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     match: Annotated[tuple[Pattern, ...], Meta(min_length=1)]
     changefreq: ChangeFreq | None = None
     priority: Priority | None = None
+    depends_on: tuple[str, ...] = ()
 
 
 class Publication(Struct, frozen=True, forbid_unknown_fields=True):
@@ -97,27 +114,33 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     site_url: Annotated[
         OwnSiteUrl | None,
         _doc(
-            "Where the output folder is published. Default: `site_url` or `html_baseurl`, else "
+            "Where the output directory is published. Default: `site_url` or `html_baseurl`, else "
             "`READTHEDOCS_CANONICAL_URL` or `CI_PAGES_URL`."
         ),
     ] = None
-    filename: Annotated[Filename, _doc("The main file. Its stem names the others.")] = "sitemap.xml"
+    filename: Annotated[Filename, _doc("The main file. The other files are named after it.")] = (
+        "sitemap.xml"
+    )
     exclude: Annotated[tuple[Pattern, ...], _doc("Pages to leave out.")] = ()
     include: Annotated[
         tuple[Pattern, ...], _doc("Files to add, such as PDFs and helper pages.")
     ] = ()
     extra_urls: Annotated[
         tuple[str, ...],
-        _doc("Addresses under the site's URL that the build does not produce; full or relative."),
+        _doc("URLs under the site URL that the build does not produce; full or relative."),
     ] = ()
     rules: Annotated[
-        tuple[Rule, ...], _doc("Set `changefreq` and `priority` by pattern. The last match wins.")
+        tuple[Rule, ...],
+        _doc(
+            "Set `changefreq`, `priority` and `depends_on` by pattern. For the first two, the "
+            "last match wins."
+        ),
     ] = ()
     url_style: Annotated[
         Literal["host", "directory", "bare"],
         _doc(
             "`directory` drops `index.html`; `bare` also drops `.html`. The canonical tags that "
-            "the host writes follow."
+            "the generator writes follow."
         ),
     ] = "host"
     lastmod: Annotated[
@@ -125,31 +148,35 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         _doc("Where dates come from, in order. An empty list writes none."),
     ] = ("page", "git")
     lastmod_format: Annotated[
-        Literal["datetime", "date"], _doc("UTC with seconds, or only the day.")
+        Literal["datetime", "date"], _doc("Write dates in UTC with seconds, or only the day.")
     ] = "datetime"
     lastmod_ignore: Annotated[
         tuple[Pattern, ...],
         _doc("Included files that never date a page, from the repository's root."),
     ] = ()
-    require_lastmod: Annotated[bool, _doc("Fail when git history is missing or cut off.")] = False
+    require_lastmod: Annotated[
+        bool, _doc("Fail when git history is missing, or when most pages have no date.")
+    ] = False
     git_date: Annotated[
         Literal["committer", "author"], _doc("Which of a commit's two dates counts.")
     ] = "committer"
     git_ignore_commits: Annotated[
         tuple[Commit, ...],
-        _doc("Commits that date no page, beside those in `.git-blame-ignore-revs`."),
+        _doc("Commits that date no page, in addition to those in `.git-blame-ignore-revs`."),
     ] = ()
     git_fetch_history: Annotated[
-        bool, _doc("Complete a shallow clone, without file contents, before dating.")
+        bool, _doc("Complete a shallow or treeless clone, without file contents, before dating.")
     ] = False
     formats: Annotated[
         Annotated[tuple[Literal["xml", "txt"], ...], Meta(min_length=1)],
         _doc("`txt` adds `sitemap.txt`."),
     ] = ("xml",)
     gzip: Annotated[bool, _doc("Also write `.gz` copies. The index names those.")] = False
-    max_urls: Annotated[int, Meta(ge=1, le=MAX_URLS), _doc("Entries in one file.")] = MAX_URLS
+    max_urls: Annotated[int, Meta(ge=1, le=MAX_URLS), _doc("The most entries in one file.")] = (
+        MAX_URLS
+    )
     max_bytes: Annotated[
-        int, Meta(ge=1, le=MAX_BYTES), _doc("The size of one file, uncompressed.")
+        int, Meta(ge=1, le=MAX_BYTES), _doc("The largest size of one file in bytes, uncompressed.")
     ] = MAX_BYTES
     split_by: Annotated[
         Literal["none", "section", "language", "year"],
@@ -197,8 +224,19 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     indexnow_key: Annotated[IndexNowKey | None, _doc("Write IndexNow's `<key>.txt`.")] = None
     report: Annotated[
         ReportPath | None,
-        _doc("Write an account of every page here, relative to the configuration file."),
+        _doc("Write a report on every page here, relative to the configuration file."),
     ] = None
+    previous: Annotated[
+        Places,
+        _doc(
+            "Where the last deploy is. A page's date then changes only when what readers see has "
+            "changed, and needs no git history."
+        ),
+    ] = ()
+    content_ignore: Annotated[
+        tuple[Selector, ...], _doc("With `previous`: elements whose changes never date a page.")
+    ] = ()
+    page_dates: Annotated[bool, _doc("Show each page's sitemap date on the page.")] = False
 
 
 #: The options that make sense for finished entries, with no pages behind them.
@@ -213,12 +251,15 @@ def parse_options(values: Mapping[Any, object], prefix: str = "") -> Options:
 
     `prefix` is what the generator puts before each option's name, for the error message.
     """
-    # For other options, empty text means "not set".
-    values = {
-        key: LOCAL_SITE if value == "" and field_name(key) == "site_url" else value
-        for key, value in values.items()
-    }
+    values = {key: _as_meant(field_name(key), value) for key, value in values.items()}
     try:
         return convert(values, Options, prefix)
     except Invalid as error:
         raise SitemapError(str(error), "bad-option") from None
+
+
+def _as_meant(name: str, value: object) -> object:
+    # For other options, empty text means "not set".
+    if name == "site_url" and value == "":
+        return LOCAL_SITE
+    return str(value) if name == "previous" and isinstance(value, bool) else value

@@ -1,4 +1,4 @@
-"""Turn values as people type them into the types that a Struct declares.
+"""Convert values, as people type them, to the types that a Struct declares.
 
 A declaration can add to a type, through `Meta(extra=...)`:
 
@@ -27,11 +27,11 @@ _TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
 
 
 class Invalid(ValueError):
-    """A sentence that names a field, its value and what is accepted."""
+    """A value was rejected. The text names the field, the value and what is accepted."""
 
 
 class _Mismatch(Exception):
-    pass
+    """A value is not of the type that was tried."""
 
 
 @cache
@@ -49,6 +49,7 @@ def field_name(key: object) -> str:
 
 
 def truth(value: object) -> bool | None:
+    """Read a word such as "yes" or "0" as true or false. Return None for any other value."""
     return _TRUTHS.get(str(value).strip().lower())
 
 
@@ -57,7 +58,7 @@ def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 
 def bare(kind: types.Type) -> types.Type:
-    """A type without its annotations and without its `None` alternative."""
+    """Return a type without its annotations and without its `None` alternative."""
     if isinstance(kind, types.Metadata):
         return bare(kind.type)
     if isinstance(kind, types.UnionType) and kind.includes_none and len(kind.types) == 2:
@@ -66,7 +67,7 @@ def bare(kind: types.Type) -> types.Type:
 
 
 def accepted(kind: types.Type) -> str:
-    """What a type allows, in words."""
+    """Describe in words what a type allows."""
     match kind:
         case types.Metadata(extra=extra):
             return str((extra or {}).get("accepts") or accepted(kind.type))
@@ -89,7 +90,10 @@ def accepted(kind: types.Type) -> str:
 
 
 def convert(values: Mapping[Any, object], struct: type[S], prefix: str = "") -> S:
-    """Build a Struct; `prefix` goes before a field's name in messages. None means not set."""
+    """Build a Struct from values, where None means "not set". Raise Invalid for a bad one.
+
+    In messages, `prefix` goes before the field's name.
+    """
     converted = dict(
         convert_field(key, value, struct, prefix)
         for key, value in values.items()
@@ -141,6 +145,8 @@ def _convert(value: object, kind: types.Type, name: str) -> Any:
             try:
                 return parse(converted) if parse and converted is not None else converted
             except ValueError as error:
+                if (extra or {}).get("secret"):
+                    raise Invalid(f"{name}: the value (not shown) {error}.") from None
                 raise _invalid(name, value, error) from None
         case types.UnionType():
             if kind.includes_none and (value is False or str(value).lower() in ("", "none")):

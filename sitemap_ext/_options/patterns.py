@@ -1,4 +1,4 @@
-"""gitignore-style patterns over the several names that a page has."""
+"""Match gitignore-style patterns against the several names that a page has."""
 
 from collections.abc import Iterable
 
@@ -19,14 +19,14 @@ class Patterns:
             self._spec = GitIgnoreSpec.from_lines(home.get(line, line) for line in lines)
 
     def match(self, *names: str) -> bool:
-        """Whether the last pattern to match any of the names is a positive one."""
+        """Tell whether the last pattern to match any of the names is a positive one."""
         if self._spec is None:
             return False
         results = [self._spec.check_file(name) for name in names]
         return bool(max(results, key=lambda r: -1 if r.index is None else r.index).include)
 
     def match_page(self, link: str, source_name: str | None = None) -> bool:
-        """Match a page by its address below the site's URL, encoded or not, or by its source."""
+        """Match a page by its URL below the site URL, encoded or not, or by its source."""
         if self._spec is None:
             return False
         link = link or _HOME

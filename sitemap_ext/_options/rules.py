@@ -1,4 +1,4 @@
-"""The `rules` option: `changefreq` and `priority` by pattern."""
+"""Apply the `rules` option, which sets values for the pages that match a pattern."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -15,10 +15,21 @@ class Rules:
         self._last_first = [(Patterns(rule.match), rule) for rule in reversed(rules)]
 
     def hints(self, link: str, source_name: str | None = None) -> tuple[str | None, float | None]:
+        """Return the `changefreq` and `priority` of the last rule that matches a page."""
         for patterns, rule in self._last_first:
-            if patterns.match_page(link, source_name):
+            only_depends = rule.depends_on and rule.changefreq is None and rule.priority is None
+            if not only_depends and patterns.match_page(link, source_name):
                 return rule.changefreq, rule.priority
         return None, None
+
+    def depends_on(self, link: str, source_name: str | None) -> tuple[str, ...]:
+        """Return the `depends_on` items of every rule that matches a page."""
+        return tuple(
+            item
+            for patterns, rule in self._last_first
+            if rule.depends_on and patterns.match_page(link, source_name)
+            for item in rule.depends_on
+        )
 
     def apply(self, entries: Iterable[Entry], site_url: str) -> Iterator[Entry]:
         """Fill in the values that entries lack. An invalid entry is left for the writer to name."""

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sitemap_ext._generators.themes import has_previews
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
+from sitemap_ext._options.rules import Rules
 from sitemap_ext._pages.content import Content, read_content
 from sitemap_ext._pages.front_matter import FrontMatter, read_settings
 from sitemap_ext._pages.head_urls import HeadUrls, resolve_head_urls
@@ -45,7 +47,7 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
     """Read the pages, except missing files and copied files that are neither HTML nor included."""
     include = Patterns(options.include)
     articles = Patterns(options.news.match if options.news else ())
-    seen = set()
+    rules, seen = Rules(options.rules), set()
     for page in pages:
         link = link_to(page.path) if page.link is None else page.link.removeprefix("./")
         included = include.match_page(link, page.source_name)
@@ -53,12 +55,16 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
         if page.path in seen or not (html or included):
             continue
         file = site.directory / page.path
-        is_written = page.omit not in ("draft", "unbuilt")
-        if is_written and not os.path.isfile(file):
+        is_written = page.omit != "unbuilt" and os.path.isfile(file)
+        if not is_written and page.omit not in ("draft", "unbuilt"):
             continue
         seen.add(page.path)
         url = normalise(site.url + link)
         front_matter = read_settings(page.meta)
+        if depends_on := rules.depends_on(link, page.source_name):
+            depends_on += front_matter.settings.depends_on
+            settings = replace(front_matter.settings, depends_on=depends_on)
+            front_matter = front_matter._replace(settings=settings)
         is_article = articles.match_page(link, page.source_name)
         whole = options.images or options.videos or is_article or bool(front_matter.settings.videos)
         data = _read_file(file) if html and is_written else b""

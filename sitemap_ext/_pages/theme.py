@@ -59,6 +59,6 @@ def _made_by_generator(read: ReadPage) -> bool:
 
 def _sitemap_use(pages: Sequence[ReadPage], site: Site) -> SitemapUse | None:
     for read in islice((each for each in pages if not each.urls.redirect), _PAGES_TRIED):
-        if use := sitemap_use((site.directory / read.page.path).read_bytes()):
+        if use := sitemap_use(site.read(read.page.path)):
             return use
     return None

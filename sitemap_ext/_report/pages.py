@@ -13,10 +13,14 @@ def page_reports(
     selection: Selection,
     dates: Mapping[str, Dating],
     notes: Mapping[str, Sequence[str]],
+    changes: Mapping[str, str],
     site: Site,
     options: Options,
 ) -> tuple[PageReport, ...]:
-    """Describe every page and extra URL, in order of URL. The mappings are keyed by path."""
+    """Describe every page and extra URL, in order of URL.
+
+    `dates` and `notes` are keyed by path, and `changes` by the URL below the site URL.
+    """
 
     def report(
         url: str, path: str, source: str | None, omission: Omission | None, dating: Dating
@@ -35,6 +39,7 @@ def page_reports(
             no_date_reason=dating.reason.explanation if dating.reason else None,
             notes=tuple(notes.get(path, ())),
             no_date_key=dating.reason.key if dating.reason else None,
+            change=None if omission else changes.get(url[len(site.url) :]),
         )
 
     reports = []

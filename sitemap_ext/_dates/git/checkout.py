@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from sitemap_ext._dates.git.run import Git, GitError
 
@@ -17,13 +18,24 @@ class NoCommits(GitError):
     """The repository is empty."""
 
 
+class Origin(NamedTuple):
+    """The repository and the commit that an exported directory was copied from."""
+
+    repository: str
+    commit: str
+
+
 class Checkout:
     """A working tree and its current commit. It reads no history, and may raise GitError."""
 
-    def __init__(self, root: str) -> None:
-        self.git = Git(root)
+    def __init__(self, root: str, origin: Origin | None = None) -> None:
+        self.git = Git(origin.repository if origin else root)
+        self._is_export = origin is not None
+        revision = origin.commit if origin else "HEAD"
         # With --revs-only, a HEAD that names no commit yet prints nothing and is no error.
-        answer = self.git.run("rev-parse", "--is-shallow-repository", "--revs-only", "HEAD").split()
+        answer = self.git.run(
+            "rev-parse", "--is-shallow-repository", "--revs-only", revision
+        ).split()
         if not answer or answer[0] not in (b"true", b"false"):
             raise GitError("git printed something unexpected in place of the current commit")
         if len(answer) < 2:
@@ -43,8 +55,8 @@ class Checkout:
         directories = pathspecs(paths)
         blobs = self._blobs(directories)
         tracked = blobs.keys() & paths
-        if not tracked:
-            return set(), set()
+        if not tracked or self._is_export:
+            return tracked, set()
         status = self.git.run(
             *("-c", "core.fileMode=false", "-c", "core.fsmonitor=false", "status", "--porcelain"),
             *("-z", "-uno", "--no-renames", "--ignore-submodules", "--", *directories),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from sitemap_ext._dates.git.checkout import Checkout
 from sitemap_ext._dates.git.history import FileHistory, History
 from sitemap_ext._dates.git.locate import Location
 from sitemap_ext._dates.git.run import GitError
@@ -25,8 +26,40 @@ class GitDates:
 
     def history(self, root: str) -> History:
         if root not in self.histories:
-            self.histories[root] = History(root, self._options)
+            origin = self._finder.origin if root == self._finder.home else None
+            self.histories[root] = History(root, self._options, origin)
         return self.histories[root]
+
+    @property
+    def _home(self) -> Checkout | None:
+        return self.history(self._finder.home).checkout if self._finder.home else None
+
+    def current_commit(self) -> str | None:
+        """Return the hash of the commit that is being built, if git can tell."""
+        return self._home.head if self._home else None
+
+    def commit_time(self) -> int | None:
+        """Return the committer date of the commit that is being built, if git can tell."""
+        with suppress(GitError):
+            return self._home.commit_time() if self._home else None
+        return None
+
+    def uncommitted(self, pages: Sequence[Inputs]) -> list[bool]:
+        """Tell for each page whether its files have uncommitted changes. This reads no history."""
+        committed, modified = set(), set()
+        for root, paths in paths_by_repository(pages).items():
+            if checkout := self.history(root).checkout:
+                with suppress(GitError):
+                    same, other = checkout.compare(set(map(os.fsencode, paths)))
+                    committed |= {Location(root, os.fsdecode(path)) for path in same}
+                    modified |= {Location(root, os.fsdecode(path)) for path in other}
+
+        def is_new(page: Inputs) -> bool:
+            if page.own is None or page.generated or page.own.location in committed:
+                return False
+            return self._original_of(page.own) is None
+
+        return [any(f.location in modified for f in page.all()) or is_new(page) for page in pages]
 
     def date(self, pages: Sequence[Inputs], *, may_fetch: bool) -> list[Dating]:
         """Return each page's date, or the reason why git has none."""
@@ -53,13 +86,13 @@ class GitDates:
 
     def _original(self, file: Input) -> Input:
         if self._file_history(file).problem is Undated.UNTRACKED:
-            return self.original_of(file) or file
+            return self._original_of(file) or file
         return file
 
-    def original_of(self, file: Input) -> Input | None:
+    def _original_of(self, file: Input) -> Input | None:
         """Find the one file in the project's repository that has the same content."""
         home = self._finder.home
-        if home and (checkout := self.history(home).checkout):
+        if home and (checkout := self._home):
             # A failure of git leaves the file untracked, and the notice for that says so.
             with suppress(GitError):
                 if path := checkout.original_of(file.file):

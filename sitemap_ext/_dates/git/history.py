@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sitemap_ext._dates.git.changes import blobs, commits, describe, diff_tree
-from sitemap_ext._dates.git.checkout import Checkout, NoCommits, pathspecs
+from sitemap_ext._dates.git.checkout import Checkout, NoCommits, Origin, pathspecs
 from sitemap_ext._dates.git.ignored import IgnoredCommits
 from sitemap_ext._dates.git.run import Git, GitError, GitMissing
 from sitemap_ext._model import Undated
@@ -39,8 +39,9 @@ class Failure(NamedTuple):
 class History:
     """One repository's history. Paths are relative to its root. No method raises GitError."""
 
-    def __init__(self, root: str, options: Options) -> None:
+    def __init__(self, root: str, options: Options, origin: Origin | None = None) -> None:
         self.root = root
+        self._origin = origin
         self.failure: Failure | None = None
         self.fetch_failure: str | None = None
         #: The ignored commits that this clone has. None until some history has been read.
@@ -52,7 +53,7 @@ class History:
     @cached_property
     def checkout(self) -> Checkout | None:
         try:
-            return Checkout(self.root)
+            return Checkout(self.root, self._origin)
         except GitError as error:
             self.failure = self._diagnose(error)
             return None

@@ -30,6 +30,10 @@ class Locator:
         self._repositories: dict[str, str | None] = {}
         self._tracked_by_name: dict[str, dict[str, list[str]]] = {}
 
+    def add_root(self, directory: str) -> None:
+        """Treat a directory as the root of a repository, although it has no `.git`."""
+        self._repositories[directory] = directory
+
     def follow(self, path: str) -> tuple[str, tuple[str, ...]]:
         """Return the real path of an existing absolute path, and every symlink on the way to it."""
         if (known := self._followed.get(path)) is None:

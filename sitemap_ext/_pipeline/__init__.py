@@ -1,0 +1,109 @@
+"""The whole product as a list of steps: pages go in, and sitemaps and a report come out.
+
+The code for `previous` and `page_dates` is imported only by the builds that use it.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import tee
+from typing import TYPE_CHECKING
+
+from sitemap_ext._messages import Message
+from sitemap_ext._model import Dating, Entry, Page, Site
+from sitemap_ext._options import Options
+from sitemap_ext._pages.entries import make_entries
+from sitemap_ext._pages.read import read_pages
+from sitemap_ext._pages.select import Selection, record_entries, select, shared_canonical_warnings
+from sitemap_ext._pages.theme import ThemePages, theme_pages
+from sitemap_ext._pipeline.dating import Dated, date_by_comparing, date_from_git
+from sitemap_ext._report import Report
+from sitemap_ext._report.pages import page_reports
+from sitemap_ext._report.summary import nothing_listed, summary
+from sitemap_ext._writer import Build, ThemeList, Written, own_files, write
+
+if TYPE_CHECKING:
+    from sitemap_ext._deploy.previous import LastDeploy
+    from sitemap_ext._writer.page_dates import PageDates
+
+#: A report that holds a message with this code is that of a failed run, which wrote nothing.
+DATES_REQUIRED = "lastmod-required"
+
+
+def run(
+    pages: Iterable[Page],
+    site: Site,
+    options: Options,
+    last_deploy: "LastDeploy | None",
+    page_dates: "PageDates | None",
+) -> Report:
+    """Read, select and date the pages of a built site, and write its sitemaps."""
+    ours = own_files(site.directory, options) if options.include else set()
+    to_read, all_files = tee(page for page in pages if page.path not in ours)
+    selection = select(read_pages(to_read, site, options), site, options)
+    theme = theme_pages(selection, site, options)
+
+    if last_deploy:
+        read_html = page_dates.rendered_html if page_dates else site.read
+        dated = date_by_comparing(
+            selection.listed, all_files, last_deploy, read_html, site, options
+        )
+    else:
+        dated = date_from_git(selection.listed, theme.pages, site, options)
+    entries, notes, page_messages = make_entries(selection, dated.dates, site, options)
+    messages = [*shared_canonical_warnings(selection), *page_messages, *dated.messages]
+
+    if dated.losses and options.require_lastmod:
+        messages.append(_dates_required(dated))
+        written = Written(len(entries), sum(bool(each.lastmod) for each in entries), (), (), ())
+    else:
+        messages += dated.losses
+        if page_dates:
+            messages += _show_dates(page_dates, selection, dated, options)
+        written = _write(entries, selection, theme, dated, site, options)
+
+    reports = page_reports(selection, dated.dates, notes, dated.changes, site, options)
+    messages += written.messages
+    if not entries:
+        messages.append(nothing_listed(reports, site.url))
+    removed = None if dated.removed is None else tuple(site.url + link for link in dated.removed)
+    return Report(
+        site_url=site.url,
+        summary=summary(written.listed, written.dated, written.sitemaps, reports, removed),
+        listed=written.listed,
+        dated=written.dated,
+        files=written.files,
+        messages=tuple(messages),
+        pages=reports,
+        removed=removed,
+    )
+
+
+def _dates_required(dated: Dated) -> Message:
+    causes = [*dated.losses, *(each for each in dated.messages if each.code == "fetch-failed")]
+    text = " ".join(["require_lastmod is on.", *(each.text for each in causes)])
+    return Message("warning", DATES_REQUIRED, text)
+
+
+def _show_dates(
+    page_dates: "PageDates", selection: Selection, dated: Dated, options: Options
+) -> list[Message]:
+    listed = [each.read.page for each in selection.listed]
+    dates = {page.path: value for page in listed if (value := dated.dates[page.path].value)}
+    omitted = (each.read.page for each in selection.omitted)
+    return page_dates.write([*listed, *omitted], dates, options.lastmod_format)
+
+
+def _write(
+    entries: Sequence[Entry],
+    selection: Selection,
+    theme: ThemePages,
+    dated: Dated,
+    site: Site,
+    options: Options,
+) -> Written:
+    for_theme = [
+        Entry(read.generator_url, dated.dates.get(read.page.path, Dating()).value)
+        for read in theme.pages
+    ]
+    theme_list = ThemeList(for_theme, theme.always) if for_theme else None
+    build = Build(site.has_own_sitemap, theme_list, record_entries(selection, site), dated.manifest)
+    return write(entries, site.directory, site.url, options, build)

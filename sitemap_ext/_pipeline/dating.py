@@ -1,0 +1,68 @@
+"""The dating step: from git alone, or by comparing with the last deploy."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from sitemap_ext._dates.choose import Dater, Request
+from sitemap_ext._messages import Message
+from sitemap_ext._model import Dating, Page, Site
+from sitemap_ext._options import Options
+from sitemap_ext._pages.read import ReadPage
+from sitemap_ext._pages.select import ListedPage
+
+if TYPE_CHECKING:
+    from sitemap_ext._deploy.previous import LastDeploy
+
+
+class Dated(NamedTuple):
+    #: By the page's path.
+    dates: dict[str, Dating]
+    #: The messages that `require_lastmod` turns into an error, and the others.
+    losses: list[Message]
+    messages: list[Message]
+    #: What the comparison with the last deploy gave, by the URL below the site URL.
+    changes: Mapping[str, str] = {}
+    removed: list[str] | None = None
+    #: The name and the bytes of the new manifest.
+    manifest: tuple[str, bytes] | None = None
+
+
+def date_from_git(
+    listed: Sequence[ListedPage], for_theme: Iterable[ReadPage], site: Site, options: Options
+) -> Dated:
+    """Date the listed pages, and those that are only in the theme's full list."""
+    requests = {read.page.path: _request(read, listed=False) for read in for_theme}
+    requests |= {each.read.page.path: _request(each.read) for each in listed}
+    dates = Dater(site, options).date(list(requests.values()), {})
+    return Dated(dates.pages, dates.losses, dates.messages)
+
+
+def date_by_comparing(
+    listed: Sequence[ListedPage],
+    all_files: Iterable[Page],
+    last: "LastDeploy",
+    read_html: Callable[[str], bytes],
+    site: Site,
+    options: Options,
+) -> Dated:
+    """Date the listed pages from the last deploy's manifest, and from git where that has none."""
+    from sitemap_ext._dates.deploy import Deploy
+
+    requests = {each.url[len(site.url) :]: _request(each.read) for each in listed}
+    dater = Dater(site, options)
+    deploy = Deploy(requests, all_files, last.manifest, site, options, dater, read_html)
+    dates = dater.date(list(requests.values()), deploy.dates)
+    unreadable = [each for each in last.messages if each.level == "warning"]
+    notices = [each for each in last.messages if each.level == "notice"]
+    return Dated(
+        dates.pages,
+        [*unreadable, *dates.losses],
+        [*notices, *deploy.comparison.messages, *dates.messages],
+        deploy.comparison.changes,
+        deploy.removed,
+        deploy.manifest(dates.from_git),
+    )
+
+
+def _request(read: ReadPage, *, listed: bool = True) -> Request:
+    return Request(read.page, read.front_matter.settings, listed)

@@ -1,0 +1,243 @@
+"""Reading the last deploy: from files, from a live site, and through both generators."""
+
+import codecs
+import shutil
+import sys
+
+import pytest
+
+from sitemap_ext import SitemapError
+from tests.support.deploys import Deploys
+from tests.support.mike import check_out
+from tests.support.output import URL, Output
+from tests.support.project import cli, html, run, write
+from tests.support.sitemaps import urlset
+
+OLD, NEW = "2020-01-01", "2021-01-01"
+MANIFEST = "sitemap-manifest.json"
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A site whose last deploy is in `live`, and whose only page has since had an unseen edit."""
+    site = Deploys(tmp_path / "project")
+    site.page("a", "Text")
+    site.deploy(OLD)
+    site.out.rename(tmp_path / "live")
+    site.page("a", "Text", source="reflowed")
+    site.commit(NEW)
+    return site
+
+
+def test_each_kind_of_place(site, serve, tmp_path):
+    server = serve(tmp_path)
+    saved = codecs.BOM_UTF8 + (tmp_path / "live" / MANIFEST).read_bytes().replace(b"\n", b"\r\n")
+    write(site.root / "saved.json", saved)
+    for previous in (
+        "../live",
+        "saved.json",
+        f"{server.url}live",
+        f"{server.url}live/{MANIFEST}",
+        ["missing", f"{server.url}missing/", " ../live ", f"{server.url}never-asked/"],
+    ):
+        site.options["previous"] = previous
+        assert (site.deploy(), site.codes) == ({"a": OLD}, [])
+    assert not [path for path in server.requests if "never" in path]
+
+
+def test_live_asks_for_a_fresh_copy_under_the_stem_of_filename(site, serve, tmp_path):
+    server = serve(lambda request: (200, (tmp_path / "live" / MANIFEST).read_bytes()))
+    site.url, site.options = server.url, {"previous": "Live"}
+    assert site.deploy() == {"a": OLD}
+    site.options["filename"] = "map.xml"
+    site.deploy()
+    assert [each.path for each in server.requests] == [f"/{MANIFEST}", "/map-manifest.json"]
+    assert server.requests[0].headers["Cache-Control"] == "no-cache"
+    assert (site.out / "map-manifest.json").exists()
+
+
+SITEMAP, PAGE = (200, urlset("a")), (200, html())
+
+
+@pytest.mark.parametrize(
+    ("manifest", "sitemap", "code"),
+    [
+        (404, 404, "first-deploy"),
+        (410, 500, "first-deploy"),
+        (PAGE, SITEMAP, "first-deploy"),
+        (403, SITEMAP, "first-deploy"),
+        (PAGE, PAGE, "previous-unreadable"),
+        (403, 403, "previous-unreadable"),
+        (401, SITEMAP, "previous-unreadable"),
+        ((503, b"", {"Retry-After": 0}), SITEMAP, "previous-unreadable"),
+        (
+            (302, b"", {"Location": "https://login.invalid/?t=s3cret"}),
+            SITEMAP,
+            "previous-unreadable",
+        ),
+        ((200, '{"format": 1, "pages": {'), SITEMAP, "previous-unreadable"),
+        ((200, '{"error": "none"}'), SITEMAP, "previous-unreadable"),
+        ((200, b""), SITEMAP, "previous-unreadable"),
+    ],
+)
+def test_an_outage_is_told_from_a_first_deploy(site, serve, manifest, sitemap, code):
+    server = serve(lambda request: manifest if MANIFEST in request.path else sitemap)
+    site.options["previous"] = f"{server.url}?token=s3cret"
+    assert (site.deploy(), site.codes) == ({"a": NEW}, [code])
+    [message] = site.report.messages
+    assert message.level == ("notice" if code == "first-deploy" else "warning")
+    assert "s3cret" not in message.text
+    site.options["require_lastmod"] = True
+    if message.level == "warning":
+        with pytest.raises(SitemapError, match="could lose the site's dates"):
+            site.deploy()
+
+
+def test_a_later_place_is_used_after_an_outage_but_not_silently(site):
+    write(site.root / "damaged.json", "{")
+    site.options["previous"] = ["damaged.json", "../live"]
+    assert (site.deploy(), site.codes) == ({"a": OLD}, ["previous-unreadable"])
+
+
+def test_the_environment_overrides_the_option(site, serve, monkeypatch):
+    server = serve(lambda request: 500)
+    site.options["previous"] = server.url
+    monkeypatch.setenv("SITEMAP_EXT_PREVIOUS", "../live")
+    assert site.deploy() == {"a": OLD}
+    monkeypatch.setenv("SITEMAP_EXT_PREVIOUS", "None")
+    (site.out / MANIFEST).unlink()
+    assert (site.deploy(), site.codes) == ({"a": NEW}, ["first-deploy"])
+    assert server.requests == []
+    (site.out / MANIFEST).unlink()
+    site.options.clear()
+    assert (site.deploy(), site.codes) == ({"a": NEW}, [])
+    assert not (site.out / MANIFEST).exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"previous": True}, "use live, a URL or a path"),
+        ({"previous": "www.example.com"}, "start it with https://"),
+        ({"previous": "https://me:s3cret@example.com/"}, "user name or password"),
+        ({"content_ignore": "div >"}, "'div >' is not a valid CSS selector"),
+    ],
+)
+def test_a_bad_value_is_explained(site, options, words):
+    site.options = options
+    with pytest.raises(SitemapError, match=words) as error:
+        site.deploy()
+    assert "s3cret" not in str(error.value)
+
+
+def test_a_build_without_previous_imports_none_of_its_code(mkdocs):
+    mkdocs.commit(OLD)
+    mkdocs.build(env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "sitemap_ext._pages.read" in mkdocs.log
+    for module in ("_deploy", "_dates.manifest", "_dates.fingerprint", "_writer.page_dates"):
+        assert f"sitemap_ext.{module}" not in mkdocs.log
+    assert "urllib3" not in mkdocs.log
+
+
+def test_after_one_deploy_with_history_a_depth_1_clone_dates_every_page(project, serve, tmp_path):
+    project.url = serve(tmp_path / "live").url
+    project.options |= {"previous": "live", "require_lastmod": True, "git_fetch_history": True}
+    project.pages("edited", "reflowed")
+    project.commit("2019-01-01")
+    project.page("later")
+    project.commit(OLD)
+    project.build().folder.rename(tmp_path / "live")
+    project.edit("edited")
+    project.page("reflowed", "Text.\n\n\n")
+    project.page("new")
+    project.commit(NEW)
+    clone = project.clone("--depth=1")
+    assert clone.build().days() == {
+        "": "2019-01-01",
+        "reflowed/": "2019-01-01",
+        "later/": OLD,
+        "edited/": NEW,
+        "new/": NEW,
+    }
+    assert "sitemap-ext: [" not in clone.log
+    assert clone.git("rev-parse", "--is-shallow-repository") == "true"
+
+
+def test_previous_may_be_the_directory_that_mkdocs_cleans(mkdocs):
+    mkdocs.options["previous"] = "site"
+    mkdocs.commit(OLD)
+    mkdocs.build()
+    mkdocs.material()
+    mkdocs.page("index", "Text.\n\n<!-- A comment. -->")
+    mkdocs.commit(NEW)
+    run(sys.executable, "-m", "mkdocs", "build", "--strict", cwd=mkdocs.root)
+    assert Output(mkdocs.out).days() == {"": OLD}
+
+
+def test_sphinx_pages_follow_text_that_git_cannot_see(sphinx):
+    sphinx.options["previous"] = "../site"
+    sphinx.page("index", ".. toctree::\n\n   titled")
+    sphinx.page("release", "This is |release|.")
+    for name in ("photo", "other"):
+        sphinx.page(name, f".. image:: {name}/a.svg")
+        sphinx.file(f"docs/{name}/a.svg", "<svg/>")
+    sphinx.pages("titled", "same")
+    sphinx.settings["release"] = "1.0"
+    sphinx.commit(OLD)
+    sphinx.build()
+    sphinx.settings |= {"release": "2.0", "html_theme": "furo"}
+    sphinx.file("docs/titled.rst", "Retitled\n========\n")
+    sphinx.file("docs/photo/a.svg", "<svg><g/></svg>")
+    sphinx.commit(NEW)
+    days = sphinx.rebuild().days()
+    assert {link for link in days if days[link] == OLD} == {"same/", "other/"}
+
+
+def test_a_change_to_the_configuration_is_not_held_back(project, tmp_path):
+    project.options["previous"] = str(tmp_path / "live")
+    project.pages(*(f"p{number}" for number in range(9)))
+    for word, day in (("one", OLD), ("two", NEW)):
+        if project.suffix == ".md":
+            hook = f"def on_page_markdown(markdown, **_):\n    return markdown + '{word}'\n"
+            project.settings["hooks"] = [str(project.file("hook.py", hook))]
+        else:
+            project.settings["rst_epilog"] = ".. include:: /shared.txt"
+            project.file("docs/shared.txt", word)
+        project.commit(day)
+        assert set(project.build().days().values()) == {day}
+        shutil.copytree(project.out, tmp_path / "live", dirs_exist_ok=True)
+
+
+def test_under_mike_a_new_version_inherits_the_default_versions_dates(mkdocs, serve, tmp_path):
+    live = tmp_path / "live"
+    mkdocs.material()
+    mkdocs.url, mkdocs.options = serve(live).url, {"previous": "live"}
+
+    def release(version, day):
+        mkdocs.commit(day)
+        run("mike", "deploy", version, cwd=mkdocs.root)
+        shutil.rmtree(live, ignore_errors=True)
+        check_out(mkdocs, live, default=version)
+        return Output(live / version, f"{mkdocs.url}{version}/").days()
+
+    mkdocs.page("a")
+    release("1.0", OLD)
+    mkdocs.edit("a")
+    mkdocs.page("index", "Text.\n\n")
+    assert release("2.0", NEW) == {"": OLD, "a/": NEW}
+    mkdocs.page("a")
+    assert release("1.0", "2022-01-01") == {"": OLD, "a/": OLD}
+
+
+def test_the_build_command(tmp_path):
+    for text, day in (("One", OLD), ("Two", NEW)):
+        project = Deploys(tmp_path / "project")
+        for name, body in (("a", "Same"), ("b", text)):
+            write(project.root / f"docs/{name}.md", text)
+            write(project.root / f"site/{name}.html", html(body=f"{body}<i>{text}</i>"))
+        project.commit(day)
+        flags = "--source docs --previous site --content-ignore i --page-dates"
+        cli("build", "site", "--site-url", URL, *flags.split(), cwd=project.root)
+    assert Output(project.root / "site").days() == {"a.html": OLD, "b.html": NEW}
+    page = (project.root / "site/b.html").read_text()
+    assert f'<meta property="article:modified_time" content="{NEW}T12:00:00Z"></head>' in page
