@@ -18,22 +18,38 @@ plugins:
   - sitemap-ext:
       images: true
       stylesheet: true
+      page_dates: true
+extra_css: [manual.css]
 nav:
   - Getting started: index.md
-  - Guides:
+  - Tasks:
+      - dates-in-ci.md
+      - deploy.md
+      - page-dates.md
+      - versions.md
+      - pull-requests.md
       - pages.md
-      - dates.md
       - languages.md
       - extensions.md
-      - deploy.md
+      - git-date-plugins.md
       - sphinx-sitemap.md
   - Reference:
       - options.md
+      - dates.md
+      - sources.md
       - files.md
+      - manifest.md
       - report.md
-      - command-line.md
-      - api.md
       - messages.md
+      - api.md
+      - adapters.md
+  - Commands:
+      - command-line.md
+      - commands/build.md
+      - commands/check.md
+      - commands/index.md
+      - commands/diff.md
+      - commands/submit.md
   - Inside:
       - benchmarks.md
       - architecture.md
