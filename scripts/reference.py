@@ -1,6 +1,6 @@
 """Rewrite what is generated from the source: the manual's tables and the JSON Schema.
 
-Run `python3 run.py reference` after a change to an option or to a finding of `check`.
+Run `python3 run.py reference` after a change to an option, a reason or a finding of `check`.
 """
 
 import json
@@ -12,6 +12,7 @@ import msgspec
 
 from sitemap_ext import Options
 from sitemap_ext._deploy.check.findings import KINDS
+from sitemap_ext._model.reasons import Omitted, Reason, Undated
 from sitemap_ext._options.convert import accepted, description, fields_of
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -28,8 +29,22 @@ def _options() -> list[tuple[str, ...]]:
 
 
 def _findings() -> list[tuple[str, ...]]:
-    rows = [(f"`{code}`", level, remedy) for code, (level, remedy) in KINDS.items()]
-    return [("Code", "Level", "Remedy"), *rows]
+    rows = [(f"`{code}`", level, fix) for code, (level, fix) in KINDS.items()]
+    return [("Code", "Level", "Fix"), *rows]
+
+
+def _reasons(reasons: type[Reason]) -> list[tuple[str, ...]]:
+    rows = [(f"`{r.key}`", r.explanation[0].upper() + r.explanation[1:], r.fix) for r in reasons]
+    return [("Reason", "Meaning", "Fix"), *[tuple(map(_with_code, row)) for row in rows]]
+
+
+def _with_code(text: str) -> str:
+    """Put the names of options into code type."""
+    return re.sub(
+        r"\b[a-z]+_[a-z_]+\b|sitemap: false|\b(?:include|exclude|lastmod)(?= option)",
+        lambda match: f"`{match[0]}`",
+        text,
+    )
 
 
 def _with_table(path: Path, rows: list[tuple[str, ...]]) -> str:
@@ -41,7 +56,7 @@ def _with_table(path: Path, rows: list[tuple[str, ...]]) -> str:
 
 
 def _one_or_many(node: dict[str, Any]) -> dict[str, Any]:
-    """A list of one item may be given as that item."""
+    """Allow a single item wherever the schema has a list."""
     if node.get("type") != "array":
         return node
     about = {key: node.pop(key) for key in ("description", "default") if key in node}
@@ -62,8 +77,13 @@ def _schema() -> str:
 
 
 def generated() -> dict[Path, str]:
-    """What each file should hold."""
-    tables = {ROOT / "docs/options.md": _options(), ROOT / "docs/messages.md": _findings()}
+    """Return what each generated file should hold."""
+    tables = {
+        ROOT / "docs/options.md": _options(),
+        ROOT / "docs/messages.md": _findings(),
+        ROOT / "docs/pages.md": _reasons(Omitted),
+        ROOT / "docs/dates.md": _reasons(Undated),
+    }
     files = {path: _with_table(path, rows) for path, rows in tables.items()}
     return files | {ROOT / "sitemap_ext/options.schema.json": _schema()}
 

@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import sys
+from datetime import date
 from types import SimpleNamespace
 
 import pytest
@@ -13,7 +14,9 @@ from sitemap_ext._dates import inputs
 from sitemap_ext._dates.git import locate
 from sitemap_ext._model import Site
 from tests.support.git import git
-from tests.support.project import write
+from tests.support.output import URL, Output
+from tests.support.project import cli, html, write
+from tests.support.sitemaps import dated, urlset
 
 DAYS = {"": "2020-01-01", "a/": "2021-01-01"}
 
@@ -192,3 +195,42 @@ def test_an_impossible_date_in_front_matter_gives_way_to_git(project):
     assert set(project.build(strict=False).days().values()) == {"2020-01-01"}
     assert "[bad-page-value] Ignored 4 values" in project.log
     assert "2142-01-01 is in the future" in project.log
+
+
+def foreign_site(folder, days):
+    for name in (*days, "new"):
+        write(folder / f"{name}.html", html())
+    write(folder / "sitemap.xml", urlset(*(dated(name, day) for name, day in days.items())))
+
+
+def built_days(folder):
+    cli("build", folder, "--site-url", URL)
+    return {link[: -len(".html")]: day for link, day in Output(folder).days().items() if day}
+
+
+def test_a_replaced_sitemaps_dates_are_kept_by_every_later_run(tmp_path):
+    days = {"a": "2020-01-01", "b": "2021-01-01", "c": date.today().isoformat()}
+    foreign_site(tmp_path, days | {"bad": "yesterday", "future": "2142-01-01"})
+    assert built_days(tmp_path) == days
+    first = Output(tmp_path).snapshot()
+    assert built_days(tmp_path) == days
+    assert Output(tmp_path).snapshot() == first
+
+
+@pytest.mark.parametrize(
+    ("days", "kept"),
+    [
+        (dict.fromkeys("ab", date.today().isoformat()) | {"c": "2020-01-01"}, {"c": "2020-01-01"}),
+        (dict.fromkeys("abcde", "2020-01-01"), {}),
+    ],
+)
+def test_a_replaced_sitemaps_build_times_are_not_kept(tmp_path, days, kept):
+    foreign_site(tmp_path, days)
+    assert built_days(tmp_path) == kept
+
+
+def test_our_own_earlier_dates_are_not_kept(sphinx):
+    sphinx.commit("2020-01-01")
+    sphinx.build()
+    sphinx.edit("index")
+    assert sphinx.rebuild().days() == {"": None}

@@ -157,3 +157,12 @@ def test_nothing_in_a_pages_html_stops_a_build(tmp_path, markup):
     assert generate(pages, tmp_path, options, root=tmp_path).listed >= 1
     for name in Output(tmp_path).index():
         assert len(parse(tmp_path / name))
+
+
+def test_the_products_own_files_are_never_listed(tmp_path):
+    for name in ("index.html", "notes.txt"):
+        write(tmp_path / name, html())
+    flags = "--indexnow-key abcdefgh12 --include * --formats xml,txt --gzip --stylesheet"
+    for _ in range(2):
+        cli("build", tmp_path, "--site-url", URL, "--previous", tmp_path, *flags.split())
+        assert Output(tmp_path).links() == ["", "notes.txt"]

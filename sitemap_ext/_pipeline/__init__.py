@@ -14,7 +14,12 @@ from sitemap_ext._pages.entries import make_entries
 from sitemap_ext._pages.read import read_pages
 from sitemap_ext._pages.select import Selection, record_entries, select, shared_canonical_warnings
 from sitemap_ext._pages.theme import ThemePages, theme_pages
-from sitemap_ext._pipeline.dating import Dated, date_by_comparing, date_from_git
+from sitemap_ext._pipeline.dating import (
+    Dated,
+    date_by_comparing,
+    date_from_git,
+    keep_replaced_dates,
+)
 from sitemap_ext._report import Report
 from sitemap_ext._report.pages import page_reports
 from sitemap_ext._report.summary import nothing_listed, summary
@@ -48,6 +53,7 @@ def run(
         )
     else:
         dated = date_from_git(selection.listed, theme.pages, site, options)
+    dated = keep_replaced_dates(dated, selection.listed, site, options)
     entries, notes, page_messages = make_entries(selection, dated.dates, site, options)
     messages = [*shared_canonical_warnings(selection), *page_messages, *dated.messages]
 
@@ -105,5 +111,6 @@ def _write(
         for read in theme.pages
     ]
     theme_list = ThemeList(for_theme, theme.always) if for_theme else None
-    build = Build(site.has_own_sitemap, theme_list, record_entries(selection, site), dated.manifest)
+    record = record_entries(selection, site) | dated.record
+    build = Build(site.has_own_sitemap, theme_list, record, dated.manifest)
     return write(entries, site.directory, site.url, options, build)

@@ -9,6 +9,10 @@ from sitemap_ext._model import Dating, Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.read import ReadPage
 from sitemap_ext._pages.select import ListedPage
+from sitemap_ext._protocol.urls import page_key
+from sitemap_ext._record import Record
+from sitemap_ext._writer import has_foreign_sitemap
+from sitemap_ext._writer.names import index_name
 
 if TYPE_CHECKING:
     from sitemap_ext._deploy.previous import LastDeploy
@@ -25,6 +29,8 @@ class Dated(NamedTuple):
     removed: list[str] | None = None
     #: The name and the bytes of the new manifest.
     manifest: tuple[str, bytes] | None = None
+    #: What the next run must know about the dates.
+    record: Record = Record()
 
 
 def date_from_git(
@@ -62,6 +68,31 @@ def date_by_comparing(
         deploy.removed,
         deploy.manifest(dates.from_git),
     )
+
+
+def keep_replaced_dates(
+    dated: Dated, listed: Sequence[ListedPage], site: Site, options: Options
+) -> Dated:
+    """Give undated pages the dates that they have in another tool's sitemap, before it is gone."""
+    undated = [each for each in listed if not dated.dates[each.read.page.path].value]
+    if not (undated and options.lastmod and (site.directory / options.filename).is_file()):
+        return dated
+    # A generator's own sitemap has the day of the build. Ours has what an earlier run kept.
+    is_foreign = has_foreign_sitemap(site.directory, options)
+    record = Record.read(site.directory / index_name(options.filename))
+    if site.has_own_sitemap if is_foreign else not record.has("kept"):
+        return dated
+    from sitemap_ext._deploy.replaced import dates_in_sitemap, without_build_times
+
+    found = dates_in_sitemap(site, options.filename)
+    found = without_build_times(found, site, options.filename) if is_foreign else found
+    kept = {}
+    for each in undated:
+        path, value = each.read.page.path, found.get(page_key(each.url))
+        if value and (is_foreign or record.has("kept", path)):
+            kept[path] = Dating(value, "sitemap")
+    record = Record().adding("kept", ["", *kept]) if kept else Record()
+    return dated._replace(dates=dated.dates | kept, record=record)
 
 
 def _request(read: ReadPage, *, listed: bool = True) -> Request:
