@@ -10,11 +10,14 @@ import pytest
 
 import sitemap_ext
 from scripts.reference import generated
+from sitemap_ext import host
 from sitemap_ext._cli import main
+from sitemap_ext._dates.manifest import Manifest, PageState, parse_manifest
 from sitemap_ext._model import Omitted, PageSettings
 from sitemap_ext._options import WRITER_OPTIONS
 from sitemap_ext._report import PageReport
 from tests.support.git import commit
+from tests.support.interface import interface
 from tests.support.manual import ROOT, blocks, first_column, manual
 from tests.support.output import Output
 from tests.support.project import run
@@ -30,6 +33,8 @@ def test_generated_files_are_current():
     ("page", "heading", "names"),
     [
         ("pages", None, [reason.key for reason in Omitted]),
+        ("manifest", "Format 1", Manifest.__struct_fields__),
+        ("manifest", "A page", PageState.__struct_fields__),
         ("report", "JSON", PageReport.__struct_fields__),
         ("options", "On a page", PageSettings.__struct_fields__),
         ("api", "Results", sitemap_ext.Report.__struct_fields__),
@@ -37,6 +42,13 @@ def test_generated_files_are_current():
 )
 def test_tables_have_a_row_for_each_name(page, heading, names):
     assert first_column(manual(page, heading)) == set(names)
+
+
+def test_the_example_of_a_manifest_can_be_read():
+    assert list(parse_manifest(blocks(manual("manifest"), "json")[0].encode()).pages) == [
+        "",
+        "guide/",
+    ]
 
 
 def test_the_api_page_covers_every_export_with_its_fields():
@@ -49,7 +61,20 @@ def test_the_api_page_covers_every_export_with_its_fields():
         assert re.findall(r"\w+", call) == list(inspect.signature(function).parameters)
 
 
-@pytest.mark.parametrize("code", blocks(manual("api"), "python"), ids=["write", "generate"])
+def test_the_adapters_page_covers_the_host_module():
+    text = manual("adapters")
+    members = [name for name in vars(host.Build) if not name.startswith("_")]
+    functions = {name: getattr(host, name) for name in host.__all__}
+    for name, function in (functions | {n: getattr(host.Build, n) for n in members}).items():
+        documented = re.findall(r"\w+", re.search(rf"`{name}\((.*?)\)`", text)[1])
+        assert documented == [p for p in inspect.signature(function).parameters if p != "self"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    blocks(manual("api") + manual("adapters"), "python"),
+    ids=["write", "generate", "adapter"],
+)
 def test_the_api_examples_print_what_they_say(code, tmp_path):
     assert run(sys.executable, "-c", code, cwd=tmp_path) == code.rpartition("# ")[2]
 
@@ -78,17 +103,19 @@ def test_every_flag_is_explained(name):
     command = main.commands[name]
     commands = getattr(command, "commands", {name: command}).values()
     flags = {flag for each in commands for p in each.params for flag in p.opts if "--" in flag}
-    assert flags == set(re.findall(r"--[a-z-]{4,}(?<!--)", manual("command-line", name)))
+    named = set(re.findall(r"--[a-z-]{4,}(?<!--)", manual(f"commands/{name}")))
+    assert flags <= named
+    assert named <= {flag for flags in interface()["commands"].values() for flag in flags}
 
 
-@pytest.mark.parametrize("host", ["mkdocs", pytest.param("sphinx", marks=pytest.mark.sphinx)])
-def test_the_examples_give_what_the_readme_shows(host, tmp_path):
+@pytest.mark.parametrize("generator", ["mkdocs", pytest.param("sphinx", marks=pytest.mark.sphinx)])
+def test_the_examples_give_what_the_readme_shows(generator, tmp_path):
     root = tmp_path / "example"
     made = shutil.ignore_patterns("site", "_build")
-    shutil.copytree(ROOT / "examples" / host, root, ignore=made)
+    shutil.copytree(ROOT / "examples" / generator, root, ignore=made)
     commit(root, "2025-06-01")
-    flags = {"mkdocs": "build --strict", "sphinx": "-b dirhtml -W docs site"}[host]
-    log = run(sys.executable, "-m", host, *flags.split(), cwd=root)
+    flags = {"mkdocs": "build --strict", "sphinx": "-b dirhtml -W docs site"}[generator]
+    log = run(sys.executable, "-m", generator, *flags.split(), cwd=root)
     assert "sitemap-ext: 3 pages in sitemap.xml, 3 dated; " in log
     site = Output(root / "site", "https://docs.example.com/")
     assert site.days() == {

@@ -1,12 +1,12 @@
 """The manual's deploy recipes, run as they are written against local repositories and servers."""
 
 import json
+import shutil
 
 import pytest
 import yaml
 
 from tests.support.manual import blocks, manual
-from tests.support.mike import check_out
 from tests.support.output import URL, Output
 from tests.support.project import check, run
 
@@ -36,20 +36,19 @@ def follow(commands, project, **env):
     return run("bash", "-ec", script, cwd=project.root, env={"SITE_URL": URL, **env})
 
 
-def test_github_pages(committed):
-    clone = committed.clone("--filter=blob:none")
-    assert "no problems" in follow(workflow("GitHub Pages"), clone)
-    assert Output(clone.out).days() == DAYS
-
-
-def test_github_pages_with_mike_over_two_releases_and_a_rerun(committed, tmp_path):
-    for number, version in enumerate(["1.0", "2.0", "2.0"]):
-        committed.git("clone", "-q", committed.root, tmp_path / f"job{number}")
-        job = committed.at(tmp_path / f"job{number}")
-        follow(workflow("GitHub Pages with mike"), job, GITHUB_REF_NAME=version)
-        site = Output(check_out(committed, tmp_path / f"live{number}"))
-        assert site.days() == {f"{version}/{link}": day for link, day in DAYS.items()}
-        assert check(site.folder, status=0) == {}
+def test_github_pages_over_two_deploys(committed, serve, tmp_path):
+    committed.url = serve(tmp_path / "live").url
+    committed.options = yaml.safe_load(recipe(None))["plugins"][1]["sitemap-ext"]
+    committed.commit("2021-06-01")
+    for day, shallow in (("2021-01-01", "false"), ("2022-01-01", "true")):
+        clone = committed.clone("--depth=1")
+        assert "no problems" in follow(workflow("GitHub Pages"), clone)
+        assert Output(clone.out, committed.url).days() == DAYS | {"a/": day}
+        assert clone.git("rev-parse", "--is-shallow-repository") == shallow
+        shutil.copytree(clone.out, tmp_path / "live", dirs_exist_ok=True)
+        shutil.rmtree(clone.root)
+        committed.edit("a")
+        committed.commit("2022-01-01")
 
 
 def test_gitlab_pages(committed):
@@ -61,7 +60,7 @@ def test_gitlab_pages(committed):
 
 
 def test_read_the_docs(sphinx):
-    sphinx.url = None
+    sphinx.url, sphinx.code = None, recipe("Read the Docs", "python")
     sphinx.commit("2020-01-01")
     sphinx.page("a")
     sphinx.commit("2021-01-01")
@@ -70,6 +69,7 @@ def test_read_the_docs(sphinx):
     clone.build(env={"READTHEDOCS": "True", "READTHEDOCS_CANONICAL_URL": f"{URL}en/latest/"})
     assert Output(clone.out, f"{URL}en/latest/").days() == DAYS
     assert not (clone.out / "robots.txt").exists()
+    assert f'rel="canonical" href="{URL}en/latest/a/"' in (clone.out / "a/index.html").read_text()
 
 
 def test_zensical(committed):
