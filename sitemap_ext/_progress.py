@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 
 def track(items: Sequence[T], label: str, worth_a_bar: int = 200) -> Iterable[T]:
+    """Yield the items, with a progress bar if there are at least `worth_a_bar` of them."""
     if not sys.stderr.isatty() or len(items) < worth_a_bar:
         yield from items
         return

@@ -134,7 +134,7 @@ class Undated(Reason):
     OFF = (
         "off",
         "turned off",
-        "no source in the lastmod option gave one, because the option is empty",
+        "no source in the lastmod option gave one, because it is empty",
         "Remove the lastmod option to get dates.",
     )
     EXTRA = (
@@ -183,7 +183,8 @@ class Undated(Reason):
         "shallow",
         "older than the shallow clone",
         "older than this shallow clone reaches",
-        "Fetch the history before the build, or set git_fetch_history to true.",
+        "Set git_fetch_history to true, or fetch the history before the build. With the previous "
+        "option, only one deploy needs it.",
     )
     FAILED = (
         "failed",

@@ -1,4 +1,4 @@
-"""Language tags in the forms that search engines accept."""
+"""Convert locales to the language tags that search engines accept."""
 
 import re
 from functools import lru_cache
@@ -10,7 +10,7 @@ _SCRIPT_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
 
 @lru_cache(maxsize=1024)
 def _subtags(locale: str) -> tuple[str, str | None, str | None] | None:
-    """Language, script and region of a BCP 47 tag or a POSIX locale such as sr_RS.UTF-8@latin."""
+    """Split a BCP 47 tag, or a POSIX locale like sr_RS@latin, into language, script and region."""
     from langcodes import Language
 
     name, _, modifier = locale.strip().lower().partition("@")
@@ -28,7 +28,7 @@ def _subtags(locale: str) -> tuple[str, str | None, str | None] | None:
 
 
 def nearest_hreflang(locale: str) -> str | None:
-    """The closest tag that hreflang can express: es-419 gives es, and Cantonese has none."""
+    """Return the closest tag that hreflang can express: es for es-419, and None for Cantonese."""
     if locale.strip().lower() == X_DEFAULT:
         return X_DEFAULT
     language, script, region = _subtags(locale) or ("", None, None)
@@ -38,7 +38,7 @@ def nearest_hreflang(locale: str) -> str | None:
 
 
 def hreflang(locale: str) -> str:
-    """The tag for exactly this locale."""
+    """Return the tag for exactly this locale. Raise ValueError if hreflang has none."""
     tag = nearest_hreflang(locale)
     if tag is None or re.search(r"[-_]\d{3}\b", locale):
         raise ValueError(
@@ -49,7 +49,7 @@ def hreflang(locale: str) -> str:
 
 
 def news_language(locale: str) -> str:
-    """Google News takes a bare language code, except for Chinese."""
+    """Return the code that Google News takes, which is a bare language except for Chinese."""
     subtags = _subtags(locale)
     if subtags is None:
         raise ValueError("is not a language; use a code such as en, de or zh-cn")

@@ -1,4 +1,4 @@
-"""Addresses: one encoding, one scope rule, and when two of them name the same page."""
+"""Normalise URLs, convert between URLs and file names, and tell when two name the same page."""
 
 import os
 import re
@@ -65,13 +65,13 @@ def _without_dot_segments(path: str) -> str:
 
 
 def normalise(url: str) -> str:
-    """The one form of an absolute address: encoded once, with no fragment or session identifier.
+    """Return an absolute URL in normal form: encoded once, with no fragment or session identifier.
 
-    Raises ValueError with words that follow the address in a sentence.
+    Raise ValueError with words that can follow the URL in a sentence.
     """
     match = _ABSOLUTE.fullmatch(url.strip())
     if not match:
-        raise ValueError("is not a full address that starts with https:// or http://")
+        raise ValueError("is not a full URL that starts with https:// or http://")
     scheme, authority, path, query = match.groups("")
     origin = _origin(scheme.lower(), authority)
     try:
@@ -84,7 +84,7 @@ def normalise(url: str) -> str:
 
 
 def resolve(base: str, link: str) -> str | None:
-    """Where a link on the page at `base` leads, or None if that is not a web address."""
+    """Return where a link on the page at `base` leads, or None if that is not a web URL."""
     try:
         link = link.strip()
         return normalise(link if _ABSOLUTE.match(link) else urljoin(base, link))
@@ -104,7 +104,7 @@ def is_absolute(link: str) -> bool:
 
 
 def site_root(url: str) -> str:
-    """A site's URL in normal form, ending in one slash."""
+    """Return a site URL in normal form, ending in one slash. Raise ValueError for a bad one."""
     url = url.strip()
     if "://" not in url:
         rest = re.sub(r"^(?:https?(?::/*|/+)|/+)", "", url, flags=re.I)
@@ -113,7 +113,7 @@ def site_root(url: str) -> str:
         raise ValueError(f"has no scheme; write 'https://{rest.rstrip('/')}/'")
     root = normalise(url)
     if "?" in root or "#" in url:
-        raise ValueError("must name a folder, with no '?' or '#'")
+        raise ValueError("must name a directory, with no '?' or '#'")
     return root.removesuffix("/index.html").rstrip("/") + "/"
 
 
@@ -124,32 +124,33 @@ def site_root_or_local(url: str) -> str:
 
 
 def without_credentials(text: str) -> str:
-    """Text that is safe to log, although it may quote addresses."""
+    """Hide the user name and password of every URL in a text, so that it is safe to log."""
     return re.sub(r"(?<=://)[^/\s]*@", "***@", text)
 
 
 def origin_of(url: str) -> str:
-    """The root of the host of a normal address."""
+    """Return the scheme and host of a normalised URL, ending in a slash."""
     return url[: url.index("/", len("https://")) + 1]
 
 
 def folder_of(url: str) -> str:
+    """Return the URL of the directory that holds a page or a file."""
     return url.partition("?")[0].rpartition("/")[0] + "/"
 
 
 def link_to(path: str, *, folders: bool = False) -> str:
-    """The relative address of a file in the site; with `folders`, an index page is its folder."""
+    """Return the relative URL of a file in the site. `folders` drops a final index.html."""
     link = quote(os.fsencode(path))
     return restyle(link, "directory") if folders else link
 
 
 def path_of(link: str) -> str:
-    """The file name that a relative address spells."""
+    """Return the file path that a relative URL spells."""
     return unquote(link.partition("?")[0], errors="surrogateescape")
 
 
 def restyle(url: str, style: str) -> str:
-    """An absolute or relative address in the given `url_style`."""
+    """Convert an absolute or relative URL to the given `url_style`."""
     if style == "host":
         return url
     folder, slash, name = url.rpartition("/")
@@ -159,17 +160,18 @@ def restyle(url: str, style: str) -> str:
 
 
 def page_key(url: str) -> str:
-    """Equal for addresses that differ only by `index.html`, `.html`, a final slash or encoding."""
+    """Return a key that ignores `index.html`, `.html`, a final slash and encoding in a URL."""
     path, mark, query = url.partition("?")
     return _PAGE_ENDING.sub("", path_of(path)) + mark + query
 
 
 def same_page(one: str, other: str) -> bool:
+    """Tell whether two normalised URLs are spellings of one page."""
     return one == other or page_key(one) == page_key(other)
 
 
 def files_behind(path: str) -> tuple[str, ...]:
-    """The files that static hosts serve for a decoded path below the site's URL, best first."""
+    """Return the files that a static host may serve for a decoded path, the likeliest first."""
     if not path or path.endswith("/"):
         return f"{path}index.html", f"{path}index.htm"
     return path, f"{path}.html", f"{path}/index.html"
