@@ -1,4 +1,4 @@
-"""Prints one Markdown table. Give names to run only some of the benchmarks."""
+"""Print one Markdown table. Give names to run only some of the benchmarks."""
 
 import compileall
 import os
@@ -8,7 +8,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import builds, dating, folders, writer
+from benchmarks import builds, dating, deploys, folders, reading, versions, writer
 
 BENCHMARKS = {
     "mkdocs": builds.mkdocs,
@@ -17,11 +17,16 @@ BENCHMARKS = {
     "writer": writer.million,
     "ten-million": writer.ten_million,
     "dating": dating.ten_thousand_pages,
+    "deploys": deploys.later_deploy,
     "folders": folders.build_and_check,
+    "versions": versions.thirty_versions,
+    "diff": reading.diff_two_sites,
+    "check": reading.check_one_site,
 }
 PACKAGES = (
     *("mkdocs", "mkdocs-material", "sphinx", "mkdocs-git-revision-date-localized-plugin"),
     *("mkdocs-metadata-enricher-plugin", "sphinx-sitemap", "xml-sitemap-writer"),
+    "ultimate-sitemap-parser",
 )
 
 names = sys.argv[1:] or list(BENCHMARKS)

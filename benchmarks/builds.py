@@ -1,4 +1,4 @@
-"""What the extension adds to a whole build."""
+"""Measure what sitemap-ext adds to a whole build."""
 
 import shutil
 from collections.abc import Callable, Mapping
@@ -11,10 +11,11 @@ from benchmarks.measure import Cost, Rows, best, python, take_turns
 
 URL = "https://example.com/"
 PARAGRAPH = "A sentence with **emphasis**, `code` and a [link](https://example.org/). " * 5
+WITH_PREVIOUS = "sitemap-ext with previous and page_dates"
 
 
 def _compare(contenders: Mapping[str, Callable[[], Cost]]) -> Rows:
-    """Each build against the bare build of its round. One round is noisier than our whole cost."""
+    """Divide each build's CPU time by that of the bare build in the same round."""
     costs = take_turns(contenders, rounds=15)
     bare = [cost.cpu for cost in costs.pop("no plugin")]
     yield "no plugin", f"{median(bare):.2f} s CPU"
@@ -24,9 +25,15 @@ def _compare(contenders: Mapping[str, Callable[[], Cost]]) -> Rows:
 
 
 def _expect_dates(sitemap: Path, pages: int) -> None:
-    """Every contender must have done the work: pages edited at different times differ in date."""
+    """Check that a contender did the work: pages edited at different times differ in date."""
     dates = [part[:10] for part in sitemap.read_text().split("<lastmod>")[1:]]
     assert len(dates) == pages and len(set(dates)) > 10, sitemap
+
+
+def _keep_manifest(folder: Path) -> None:
+    """Publish the manifest, if the build wrote one, so that the next build is a later deploy."""
+    if (manifest := folder / "site/sitemap-manifest.json").exists():
+        manifest.replace(folder / "live.json")
 
 
 def mkdocs(folder: Path) -> Rows:
@@ -39,15 +46,18 @@ def mkdocs(folder: Path) -> Rows:
         cost = python("-m", "mkdocs", "build", "--quiet", cwd=folder)
         if plugins:
             _expect_dates(folder / "site/sitemap.xml", 500)
+        _keep_manifest(folder)
         return cost
 
     contenders = {
         "no plugin": "",
         "sitemap-ext": "sitemap-ext",
+        WITH_PREVIOUS: "{sitemap-ext: {previous: live.json, page_dates: true}}",
         "git-revision-date-localized and metadata-enricher": (
             "git-revision-date-localized, metadata-enricher"
         ),
     }
+    build(contenders[WITH_PREVIOUS])
     yield from _compare({name: partial(build, plugins) for name, plugins in contenders.items()})
 
 
@@ -55,20 +65,24 @@ def sphinx(folder: Path) -> Rows:
     page = ":orphan:\n\nA page\n======\n\n" + "A sentence with **emphasis** and ``code``. " * 8
     repository(folder, {f"docs/{name}.rst": f"{page}\n" for name in page_names(500)}, 5000)
 
-    def build(*extensions: str) -> Cost:
-        config = f"html_baseurl = {URL!r}\nextensions = {list(extensions)}\n"
+    def build(*extensions: str, settings: str = "") -> Cost:
+        config = f"html_baseurl = {URL!r}\nextensions = {list(extensions)}\n{settings}\n"
         (folder / "docs/conf.py").write_text(f"{config}sitemap_show_lastmod = True\n")
         shutil.rmtree(folder / "site", ignore_errors=True)
         cost = python("-m", "sphinx", "-q", "docs", "site", cwd=folder)
         if extensions:
             _expect_dates(folder / "site/sitemap.xml", 500)
+        _keep_manifest(folder)
         return cost
 
+    previous = "sitemap_previous = '../live.json'\nsitemap_page_dates = True"
     contenders = {
         "no plugin": build,
         "sitemap-ext": partial(build, "sphinx_sitemap_ext"),
-        "sphinx-sitemap with lastmod": partial(build, "sphinx_sitemap"),
+        WITH_PREVIOUS: partial(build, "sphinx_sitemap_ext", settings=previous),
+        "sphinx-sitemap and sphinx-last-updated-by-git": partial(build, "sphinx_sitemap"),
     }
+    contenders[WITH_PREVIOUS]()
     yield from _compare(contenders)
 
 

@@ -90,7 +90,7 @@ def codes(source, callee):
 def test_every_message_code_is_explained():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("*sitemap_ext/**/*.py"))
     for level in ("notice", "warning"):
-        used = set(codes(source, level))
+        used = {*codes(source, level), *re.findall(rf'Message\("{level}", "(.*?)"', source)}
         assert used and used <= first_column(manual("messages", f"{level.title()}s"))
     explained = first_column(manual("messages"))
     errors = set(codes(source, "SitemapError"))
