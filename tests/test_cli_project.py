@@ -246,3 +246,15 @@ def test_a_faulty_project_gets_an_error_with_the_cause(tmp_path, name, text, wor
     write(tmp_path / name, text)
     log = cli("build", cwd=tmp_path, status=2)
     assert words in log and "SECRET" not in log
+
+
+def test_previous_starts_at_the_file_or_at_the_current_directory(root):
+    write(root / "zensical.toml", TOML.replace("exclude", 'previous = "deployed"\nexclude'))
+    cli("build", cwd=root)
+    shutil.copytree(root / "site", root / "deployed")
+    (root / "docs/index.md").write_text("An edit that readers do not see.")
+    commit(root, "2022-01-01")
+    for flags in ((), ("--previous", "../deployed", "--page-dates")):
+        cli("build", "--config", "../zensical.toml", *flags, cwd=root / "docs")
+        assert Output(root / "site").days() == {"": OLD, "a.html": NEW}
+    assert "article:modified_time" in (root / "site/index.html").read_text("utf-8")

@@ -92,3 +92,21 @@ def test_a_new_site_url_replaces_our_line_in_robots(sphinx):
     sphinx.build()
     sphinx.url = f"{URL}new/"
     assert (sphinx.rebuild() / "robots.txt").read_text() == f"Sitemap: {URL}new/sitemap-index.xml\n"
+
+
+def test_a_file_on_every_page_counts_as_configuration_for_previous(project):
+    """Otherwise a change to all pages would be taken for one of the theme, and move no date."""
+    if project.suffix == ".md":
+        project.settings["markdown_extensions"] = [
+            {"pymdownx.snippets": {"auto_append": ["a.txt"]}}
+        ]
+    else:
+        project.settings["rst_epilog"] = ".. include:: /../a.txt"
+    project.options["previous"] = str(project.root.with_name("deployed"))
+    project.pages(*(f"p{number}" for number in range(10)))
+    project.file("a.txt", "First.\n")
+    project.commit("2020-01-01")
+    shutil.copytree(project.build().folder, project.options["previous"])
+    project.file("a.txt", "Second.\n")
+    project.commit("2021-01-01")
+    assert set(project.steady_days().values()) == {"2021-01-01"}
