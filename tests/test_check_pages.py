@@ -109,6 +109,11 @@ def test_sphinx_helper_pages_may_be_disallowed(sphinx):
     assert check(sphinx.build().folder, status=0) == {}
 
 
+def test_the_canonical_of_an_error_page_does_not_matter(tmp_path):
+    site(tmp_path, {"index.html": "", "404.html": canonical("404.html/")}, "")
+    assert check(tmp_path, status=0) == {}
+
+
 def test_without_a_site_url_only_paths_are_printed(tmp_path):
     site(tmp_path, {"index.html": "", "a.html": NOINDEX})
     write(tmp_path / "robots.txt", "User-agent: *\nDisallow: /\n")

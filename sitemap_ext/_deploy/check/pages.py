@@ -46,9 +46,9 @@ class PageCheck:
             is_helper = not listed_as and (helpers.get(path) or not page.is_for_readers)
             for code, message in self._problems(page, url, bool(listed_as), is_helper):
                 self._findings.add(code, self._place(path), None, message)
-            if page.error or page.redirect:
+            if page.error or page.redirect or is_helper:
                 continue
-            is_left_out = not listed_as and (is_helper or self._is_excluded(path, url))
+            is_left_out = not listed_as and self._is_excluded(path, url)
             in_version = self._is_in_recorded("version", path.rpartition("/")[0])
             canonicals.check(path, listed_as, is_left_out=is_left_out, in_version=in_version)
             if is_left_out or page.noindex or self._robots.blocks(url):
@@ -150,7 +150,7 @@ class PageCheck:
                     restyle(self._site.url_of(p), "directory") for p in files.values()
                 )
                 more = f" and {len(others) - 1} more" if len(others) > 1 else ""
-                text = f"{first} competes with {others[0]}{more}: each is its own canonical"
+                text = f"{first} competes with {others[0]}{more}, as no canonical picks one"
                 self._findings.add(
                     "competing-versions", self._place(paths[0]), None, text, cause=f"/{parent}"
                 )
