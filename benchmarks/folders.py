@@ -10,6 +10,7 @@ URL = "https://example.com/"
 
 
 def build_and_check(folder: Path) -> Rows:
+    """Time both commands on directories of 10,000 and of 100,000 small pages."""
     for number in (10_000, 100_000):
         site = folder / str(number)
         for name in page_names(number):

@@ -11,7 +11,7 @@ import pytest
 
 from sitemap_ext import Entry, write_sitemaps
 from tests.support.output import URL
-from tests.support.project import cli, write
+from tests.support.project import cli, html, write
 from tests.support.sitemaps import dated, index, urlset
 
 
@@ -131,3 +131,34 @@ def test_output_into_a_named_pipe_and_through_a_symlink(tmp_path, files):
     link.symlink_to(write(tmp_path / "target", "old"))
     cli("diff", *files, "--output", link)
     assert ((tmp_path / "target").read_text(), link.is_symlink()) == (f"{URL}b\n", True)
+
+
+def test_with_two_manifests_changes_come_from_the_content(tmp_path, serve):
+    def build(name, texts, *flags):
+        for page, text in texts.items():
+            write(tmp_path / name / f"{page}.html", html(body=text))
+        cli(
+            "build",
+            tmp_path / name,
+            "--site-url",
+            URL,
+            "--filename=map.xml",
+            "--previous",
+            tmp_path / "none",
+            *flags,
+        )
+        return tmp_path / name
+
+    old = build("old", {"index": "Same", "edited": "One", "moved": "Text"})
+    new = build("new", {"index": "<b>Same</b>", "edited": "Two", "renamed": "Text"})
+    live = f"{serve(old).url}map-index.xml"
+    assert cli("diff", live, new).splitlines()[1:] == [
+        f"changed {URL}edited.html",
+        f"gone    {URL}moved.html (redirect it to {URL}renamed.html, which has the same content)",
+        "sitemap-ext: 1 added, 1 changed, 1 removed (1 gone)",
+    ]
+    log = cli("diff", old, build("new", {}, "--content-ignore", "b"))
+    assert "[manifest-unused]" in log
+    assert "0 changed, 1 removed (1 gone); 2 without a date" in log
+    write(new / "map-manifest.json", "{")
+    assert "map-manifest.json: it is damaged" in cli("diff", old, new)

@@ -34,7 +34,7 @@ class Files(SimpleHTTPRequestHandler):
 
 
 class Scripted(BaseHTTPRequestHandler):
-    """Answers with what `reply(request)` returns: a status, and optionally a body and headers."""
+    """Sends what `reply(request)` returns: a status, and optionally a body and headers."""
 
     def __init__(self, *arguments, reply):
         self._reply = reply

@@ -2,7 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
+from functools import partial
 
+from sitemap_ext._deploy.diff.content import (
+    Manifests,
+    comparable_manifests,
+    shows_the_same,
+    text_fingerprint,
+)
 from sitemap_ext._deploy.diff.entries import Side
 from sitemap_ext._deploy.diff.moves import suggest_moves
 from sitemap_ext._deploy.diff.removals import NewSite, dropped_redirects
@@ -53,23 +60,18 @@ def compare(old_source: Source, new_source: Source, *, relative: bool = False) -
 
     result = Difference([], [], sorted(removed), 0, first_deploy=not old.has_sitemap)
     result.notices += (*old.notices(), *new.notices())
-    for url, state in states.items():
-        if state is _Kept.SAME:
-            continue
-        if state is _Kept.UNDATED:
-            result.undated += 1
-        else:
-            is_kept = state is _Kept.CHANGED or isinstance(state, tuple)
-            (result.changed if is_kept else result.added).append(url)
-    result.added.sort()
-    result.changed.sort()
+    manifests = comparable_manifests(old, new, result.notices)
+    if manifests:
+        _match_fingerprints(*manifests, states, as_new)
+    _sort_into(result, states)
     if relative:
         result.relative_to = bases
     elif removed and len(result.added) == len(states) and bases[0] != bases[1]:
         text = f"The sides have no URL in common: one is for {bases[0]}, the other for {bases[1]}."
         result.notices.append(notice("other-site-url", f"{text} For a preview, give --relative."))
     if (folder := whole_directory(new_source)) and old.has_sitemap:
-        _explain_removals(result, old_source, NewSite(folder, bases[0] if relative else None))
+        new_site = NewSite(folder, bases[0] if relative else None)
+        _explain_removals(result, old_source, new_site, manifests)
     return result
 
 
@@ -101,12 +103,47 @@ def _match(
     return removed
 
 
-def _explain_removals(result: Difference, old_source: Source, new: NewSite) -> None:
+def _match_fingerprints(
+    old: Manifests, new: Manifests, states: _States, as_new: Callable[[str], str]
+) -> None:
+    """Replace what the dates say with what the fingerprints say, where both sides have one."""
+    for url, before in old.pages.items():
+        key = as_new(url)
+        if (after := new.pages.get(key)) and isinstance(states.get(key), _Kept | tuple):
+            states[key] = _Kept.SAME if shows_the_same(before, after) else _Kept.CHANGED
+
+
+def _sort_into(result: Difference, states: _States) -> None:
+    for url, state in states.items():
+        if state is _Kept.SAME:
+            continue
+        if state is _Kept.UNDATED:
+            result.undated += 1
+        elif state is _Kept.CHANGED or isinstance(state, tuple):
+            result.changed.append(url)
+        else:
+            result.added.append(url)
+    result.added.sort()
+    result.changed.sort()
+
+
+def _explain_removals(
+    result: Difference,
+    old_source: Source,
+    new: NewSite,
+    manifests: tuple[Manifests, Manifests] | None,
+) -> None:
+    """Add what became of each removed URL, where it may have moved, and the dropped redirects."""
     result.fates = {url: new.fate(url) for url in track(result.removed, "Following removed URLs")}
-    gone = result.urls("gone")
-    result.moves = suggest_moves(gone, result.added, lambda url: None, lambda url: None)
+    suggest = partial(suggest_moves, result.urls("gone"), result.added)
     if folder := whole_directory(old_source):
-        result.fates |= dropped_redirects(BuiltSite(folder), new, result.removed)
+        old = BuiltSite(folder)
+        result.moves = suggest(partial(text_fingerprint, old), partial(text_fingerprint, new.site))
+        result.fates |= dropped_redirects(old, new, result.removed)
+    elif manifests:
+        result.moves = suggest(manifests[0].fingerprint, manifests[1].fingerprint)
+    else:
+        result.moves = suggest(lambda url: None, lambda url: None)
     result.notices += _bad_rule_notices(new.site)
 
 

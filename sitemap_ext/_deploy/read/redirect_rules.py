@@ -125,4 +125,7 @@ def _compile(source: str) -> tuple[re.Pattern[str], list[str]]:
 
 
 def _fill(target: str, values: dict[str, str]) -> str:
+    """Put the matched values into a target. An empty splat leaves no double slash."""
+    if values.get("splat") == "":
+        target = target.replace("/:splat/", "/")
     return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), target)
