@@ -12,7 +12,7 @@ from sitemap_ext._writer.existing import has_foreign_sitemap, own_files, survey
 from sitemap_ext._writer.names import key_name, stem_of
 from sitemap_ext._writer.ownership import replaced_notice
 from sitemap_ext._writer.plan import Build, ThemeList, make_plan
-from sitemap_ext._writer.publish import publish_plan
+from sitemap_ext._writer.publish import publish
 from sitemap_ext._writer.render.files import render
 from sitemap_ext._writer.spool.route import spool
 from sitemap_ext._writer.staging import Staging
@@ -58,6 +58,6 @@ def write(
             existing = survey(staging, site_url, options, whole_site=build is not None)
             plan = make_plan(spooled, existing, site_url, options, build)
             render(plan, staging, options)
-            messages = publish_plan(plan, staging, existing, site_url, options)
+            messages = publish(plan, staging, existing.record, site_url, options)
     files = tuple(name for name in staging.names if name != key_name(options.indexnow_key or ""))
     return Written(spooled.listed, spooled.dated, plan.entry_files, files, messages)

@@ -20,11 +20,18 @@ from sitemap_ext._writer.names import (
     series_names,
     stem_of,
 )
-from sitemap_ext._writer.render.theme import ThemeList as ThemeList
 from sitemap_ext._writer.spool.route import Spooled
 from sitemap_ext._writer.spool.split import Part, Sitemap
 
 _UNNAMED_GROUP = {"section": "root", "language": "other", "year": "undated"}
+
+
+class ThemeList(NamedTuple):
+    """Every page that the generator made, under the URL that its theme links to."""
+
+    entries: Sequence[Entry]
+    #: True if the theme cannot use the crawlers' entries, even when they fit into one file.
+    always: bool
 
 
 class Build(NamedTuple):

@@ -51,12 +51,9 @@ class Staging:
         self.names: list[str] = []
         self._casefolded: set[str] = set()
         self._path = _staging_path(directory, stem)
-        self._stem = stem
         self._exit = ExitStack()
         self._journal = self._path / _JOURNAL
         self._spools = 0
-        #: What a run that was killed while publishing may have left in the output directory.
-        self.unfinished = Record()
 
     def __enter__(self) -> "Staging":
         with ExitStack() as stack, writing(self.directory):
@@ -64,7 +61,6 @@ class Staging:
             if self._path.is_symlink():
                 self._path.unlink()
             self._path.mkdir(exist_ok=True)
-            self.unfinished = unfinished_record(self.directory, self._stem)
             self._clear()
             self._exit = stack.pop_all()
         return self

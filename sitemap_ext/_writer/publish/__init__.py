@@ -1,103 +1,80 @@
 """Finish a run: add the index and robots.txt, move the files into place, and remove stale ones."""
 
 import os
-from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from sitemap_ext._messages import Message
 from sitemap_ext._options import Options
 from sitemap_ext._protocol.robots import ROBOTS, read_robots
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import Record
-from sitemap_ext._writer.existing import Existing
 from sitemap_ext._writer.names import index_name
 from sitemap_ext._writer.ownership import is_foreign, is_own, replaced_notice
 from sitemap_ext._writer.plan import Plan
 from sitemap_ext._writer.publish.robots import plan_robots
 from sitemap_ext._writer.render.index import render_index
 from sitemap_ext._writer.render.stylesheet import stylesheet_link
-from sitemap_ext._writer.spool.split import Sitemap
 from sitemap_ext._writer.staging import Staging
 
 
-def publish_plan(
-    plan: Plan, staging: Staging, existing: Existing, site_url: str, options: Options
-) -> tuple[Message, ...]:
-    """Publish the files of a plan, once they are staged."""
-    messages = publish(
-        staging,
-        site_url,
-        plan.indexed,
-        index=index_name(options.filename),
-        copies=plan.index_copies,
-        previous=existing.record,
-        record=plan.record,
-        remove=plan.generator_files,
-        unrecorded=[plan.manifest[0]] if plan.manifest else (),
-        key_file=plan.key_file,
-        robots=options.robots,
-        indent=options.indent,
-        stylesheet=stylesheet_link(options),
-    )
-    return messages + plan.messages
-
-
 def publish(
-    staging: Staging,
-    site_url: str,
-    sitemaps: Sequence[Sitemap],
-    *,
-    index: str,
-    copies: Sequence[str] = (),
-    previous: Record,
-    record: Record,
-    remove: Collection[str] = (),
-    unrecorded: Collection[str] = (),
-    expected: Collection[str] = (),
-    key_file: str | None = None,
-    robots: bool | str = "auto",
-    indent: int = 0,
-    stylesheet: str | None = None,
+    plan: Plan, staging: Staging, previous: Record, site_url: str, options: Options
 ) -> tuple[Message, ...]:
-    """Publish what is staged, then an index of `sitemaps` with its `copies`, then robots.txt.
+    """Publish the staged files, then the index with its copies, then robots.txt.
 
-    Our files that `previous` records and this run does not are removed, and so are the names in
-    `remove`. Staged files in `unrecorded` stay out of the record, so no later run removes them.
-    A notice names each replaced file that is not ours, unless it is in one of those two lists or
-    in `expected`. It does not show the name of `key_file`, which is a secret.
+    `previous` is the record of earlier runs. What they wrote and this run does not is removed.
     """
-    directory = staging.directory
-    previous |= staging.unfinished
-    current = read_robots(directory)
-    change = plan_robots(current, site_url + link_to(index) if sitemaps else None, robots, previous)
-    written = [*staging.names, index, *copies] if sitemaps else staging.names
-    record = (record | change.record).adding("file", set(written) - set(unrecorded))
-    if sitemaps:
-        data = render_index(sitemaps, site_url, record, indent, stylesheet)
-        staging.add(index, data)
-        for name in copies:
+    index = index_name(options.filename)
+    index_url = site_url + link_to(index) if plan.indexed else None
+    old_robots = read_robots(staging.directory)
+    robots = plan_robots(old_robots, index_url, options.robots, previous)
+
+    written = [*staging.names, index, *plan.index_copies] if plan.indexed else staging.names
+    recorded = (name for name in written if not _is_manifest(name, plan))
+    record = (plan.record | robots.record).adding("file", recorded)
+    if plan.indexed:
+        data = render_index(
+            plan.indexed, site_url, record, options.indent, stylesheet_link(options)
+        )
+        for name in (index, *plan.index_copies):
             if name.endswith(".gz"):
                 staging.compress(name.removesuffix(".gz"))
             else:
                 staging.add(name, data)
-    if change.data is not None and change.data != current:
-        staging.add(ROBOTS, change.data)
-    no_notice = {ROBOTS, *remove, *unrecorded, *expected}
-    replaced = [
-        "<key>.txt" if name == key_file else name
+    replaced = _replaced_files_notice(plan, staging, previous)
+    stale = _stale_files(plan, staging.directory, previous, record)
+    if robots.data is None and old_robots is not None:
+        stale.insert(0, ROBOTS)
+    elif robots.data is not None and robots.data != old_robots:
+        staging.add(ROBOTS, robots.data)
+    staging.publish(stale, record | previous)
+    return (*robots.messages, *replaced, *plan.messages)
+
+
+def _is_manifest(name: str, plan: Plan) -> bool:
+    return plan.manifest is not None and name == plan.manifest[0]
+
+
+def _replaced_files_notice(plan: Plan, staging: Staging, previous: Record) -> list[Message]:
+    """Name the files that the staged ones replace although sitemap-ext did not write them."""
+    names = [
+        # The key file's name is a secret.
+        "<key>.txt" if name == plan.key_file else name
         for name in staging.names
-        if name not in no_notice
-        and is_foreign(directory, name, previous)
+        if not (name in plan.generator_files or _is_manifest(name, plan))
+        and is_foreign(staging.directory, name, previous)
         and not staging.is_unchanged(name)
     ]
+    return [replaced_notice(names)] if names else []
+
+
+def _stale_files(plan: Plan, directory: Path, previous: Record, record: Record) -> list[str]:
+    """List the files to remove, in an order that never leaves an index naming a missing file."""
 
     def is_stale(name: str) -> bool:
         dropped = previous.has("file", name) and not record.has("file", name)
-        return name in remove or (dropped and is_own(directory, name, previous))
+        return name in plan.generator_files or (dropped and is_own(directory, name, previous))
 
-    stale = list(filter(is_stale, os.listdir(directory)))
-    # Remove an index before the files that it names. Its copy has the shortest name of the rest.
-    stale.sort(key=lambda name: (not name.endswith("-index.xml"), len(name)))
-    if change.data is None and current is not None:
-        stale.insert(0, ROBOTS)
-    staging.publish(stale, record | previous)
-    return (*change.messages, replaced_notice(replaced)) if replaced else change.messages
+    # The index comes first. Its copy has the shortest name of the rest.
+    stale = filter(is_stale, os.listdir(directory))
+    return sorted(stale, key=lambda name: (not name.endswith("-index.xml"), len(name)))

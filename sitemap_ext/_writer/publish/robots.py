@@ -1,9 +1,9 @@
 """Add or remove the Sitemap line in robots.txt, and keep every other byte of the file."""
 
-import os
 import re
 from typing import NamedTuple
 
+from sitemap_ext._generators.mike import building_version
 from sitemap_ext._generators.platforms import on_read_the_docs, reaches_crawlers
 from sitemap_ext._messages import Message, notice, warning
 from sitemap_ext._protocol.robots import Robots
@@ -52,7 +52,7 @@ def _subpath_notice(index_url: str) -> Message:
         f"Crawlers read only {origin_of(index_url)}robots.txt, not the one in this site's "
         "directory."
     )
-    if os.environ.get("MIKE_DOCS_VERSION"):
+    if building_version():
         fix = (
             "This build is one version of the site. After mike has deployed it, run `sitemap-ext "
             "index` on the whole site, which writes the root's index and its Sitemap line "

@@ -6,7 +6,6 @@ from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import Record
-from sitemap_ext._writer.names import index_name as index_name
 from sitemap_ext._writer.render.xml import Envelope
 from sitemap_ext._writer.spool.split import Sitemap
 

@@ -1,25 +1,13 @@
 """The `sitemap.xml` that lists every page, for themes that read it in the browser."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._record import THEME_COMMENT
-from sitemap_ext._writer.names import DEFAULT_SITEMAP
 from sitemap_ext._writer.render.stylesheet import stylesheet_link
 from sitemap_ext._writer.render.xml import Envelope
-
-HOST_SITEMAP = DEFAULT_SITEMAP
-
-
-class ThemeList(NamedTuple):
-    """Every page that the generator made, under the URL that its theme links to."""
-
-    entries: Sequence[Entry]
-    #: True if the theme cannot use the crawlers' entries, even when they fit into one file.
-    always: bool
 
 
 def render_theme_list(entries: Sequence[Entry], options: Options) -> bytes:

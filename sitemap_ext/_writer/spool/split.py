@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitemap_ext._files import writing
-from sitemap_ext._writer.names import series_names
 from sitemap_ext._writer.render.xml import Children, Envelope
 from sitemap_ext._writer.spool.validate import invalid
 from sitemap_ext._writer.staging import Staging
@@ -80,10 +79,3 @@ class Series:
         else:
             problem = f"a file with only this entry takes {size:,} bytes"
             raise invalid(locs[0], f"{problem}, and max_bytes is {self._max_bytes:,}")
-
-    def stage(self, stem: str, suffix: str) -> list[Sitemap]:
-        """Stage the files as `stem` if one is enough, else as `stem-1`, `stem-2` and so on."""
-        named = list(zip(series_names(stem, suffix, len(self.parts)), self.parts, strict=True))
-        for name, part in named:
-            part.finish(self._staging.claim(name))
-        return [Sitemap(name, part.newest) for name, part in named]
