@@ -1,5 +1,10 @@
 """The report, as JSON and as a page in Chromium."""
 
+import shutil
+import socket
+import subprocess
+import sys
+import threading
 from datetime import date, timedelta
 
 import pytest
@@ -318,3 +323,40 @@ def test_a_page_that_exclude_docs_dropped_has_a_row(mkdocs, browser):
     assert f"Left out: {Omitted.UNBUILT.label}" in browser.inner_text("tbody")
     assert browser.locator("tbody a").count() == 0
     assert "exclude_docs" in browser.inner_text("#advice")
+
+
+def test_a_second_deploy_shows_its_changes(project, browser, tmp_path):
+    project.pages("edited", "deleted")
+    project.options |= {"report": str(tmp_path / "report.html"), "previous": str(tmp_path / "live")}
+    project.commit("2020-01-01")
+    shutil.copytree(project.build().folder, tmp_path / "live")
+    browser.goto((tmp_path / "report.html").as_uri())
+    assert not browser.is_visible("#deploy")
+    project.edit("edited")
+    project.page("added")
+    project.source("deleted").unlink()
+    dated = f"2021-01-01 Set by this deploy commit {project.commit('2021-01-01')[:10]}"
+    project.build()
+    browser.reload()
+    assert [row.inner_text().split() for row in browser.locator("tbody tr").all()] == [
+        f"/added/ added{project.suffix} Added {dated}".split(),
+        ["/deleted/", "Removed"],
+        f"/edited/ edited{project.suffix} Re-dated {dated}".split(),
+    ]
+
+
+def test_mkdocs_serve_leaves_the_report_alone(mkdocs):
+    mkdocs.options["report"] = "report.html"
+    mkdocs.build()
+    built = (mkdocs.root / "report.html").read_bytes()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    command = [sys.executable, "-m", "mkdocs", "serve", "-a", address]
+    with subprocess.Popen(command, cwd=mkdocs.root, stderr=subprocess.PIPE, text=True) as server:
+        limit = threading.Timer(120, server.kill)
+        limit.start()
+        is_serving = any("Serving on" in line for line in server.stderr)
+        limit.cancel()
+        server.terminate()
+    assert is_serving
+    assert (mkdocs.root / "report.html").read_bytes() == built
