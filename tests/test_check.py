@@ -70,6 +70,11 @@ def test_short_w3c_dates_are_a_warning(tmp_path):
     assert {code: len(each) for code, each in check(file, status=0).items()} == {"short-date": 3}
 
 
+def test_a_date_in_the_future_is_a_warning(tmp_path):
+    file = write(tmp_path / "a.xml", urlset(dated("a", "2999-01-01"), dated("b", "2024-01-01")))
+    assert len(check(file, status=0)["future-date"]) == 1
+
+
 def test_limits(tmp_path):
     many = "".join(f"{URL}{n}\n" for n in range(50_001))
     assert "50,001 entries" in check(write(tmp_path / "a.txt", many))["over-limit"][0]

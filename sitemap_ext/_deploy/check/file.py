@@ -30,6 +30,8 @@ Problem = tuple[str, str]
 
 _UNENCODED = re.compile(r"[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]|%(?![0-9A-Fa-f]{2})")
 _DAY = timedelta(days=1)
+#: A date that sorts before this text is not in the future.
+_TODAY = datetime.now(UTC).date().isoformat()
 #: The forms of a date that the sitemap schema accepts.
 _SCHEMA_DATE = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d))?", re.A)
 _PRIORITY = re.compile(r"\+?(0+\.?\d*|\.\d+|0*1(\.0*)?)", re.A)
@@ -105,8 +107,25 @@ def _date_problem(name: str, text: str) -> Problem | None:
     return None
 
 
+def _is_plainly_right(item: Item) -> bool:
+    """Recognise the usual entry quickly: a plain URL, and no date or one in the past."""
+    loc, lastmod = item.loc, item.lastmod
+    if item.element is not None or not MIN_URL_LENGTH <= len(loc) <= MAX_URL_LENGTH:
+        return False
+    if lastmod is not None:
+        if lastmod > _TODAY or not _SCHEMA_DATE.fullmatch(lastmod):
+            return False
+        try:
+            datetime.fromisoformat(lastmod)
+        except ValueError:
+            return False
+    return bool(is_plain_url(loc))
+
+
 def item_problems(item: Item) -> list[Problem]:
     """Check the URL, the date and the other values of one entry."""
+    if _is_plainly_right(item):
+        return []
     found = [] if item.element is None else list(_value_problems(item))
     if item.lastmod is not None and (problem := _date_problem("lastmod", item.lastmod)):
         found.insert(0, problem)
