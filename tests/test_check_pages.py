@@ -255,6 +255,23 @@ def test_recorded_versions_and_excluded_directories_need_no_entries(tmp_path):
     assert check(tmp_path, status=0) == {}
 
 
+def test_pages_that_only_old_versions_have_do_not_compete(tmp_path):
+    for name in ("1.0", "1.1"):
+        version(tmp_path, name, pages=("old.html",))
+    version(tmp_path, "2.0")
+    joined(tmp_path, Record().adding("version", ["1.0/", "1.1/"]), "2.0/sitemap.xml")
+    assert check(tmp_path, status=0) == {}
+    site(tmp_path, {"1.0/a.html": ""})
+    assert list(check(tmp_path, status=0)) == ["competing-versions"]
+
+
+def test_a_text_copy_of_the_sitemap_may_come_first(tmp_path):
+    site(tmp_path, {"index.html": ""}, "")
+    write(tmp_path / "sitemap.txt", URL)
+    write(tmp_path / "robots.txt", f"Sitemap: {URL}sitemap.txt\nSitemap: {URL}sitemap.xml\n")
+    assert check(tmp_path, status=0) == {}
+
+
 def test_hreflang_links_to_pages_that_cannot_be_indexed(tmp_path):
     links = "".join(
         f'<xhtml:link rel="alternate" hreflang="{tag}" href="{URL}{tag}/"/>'

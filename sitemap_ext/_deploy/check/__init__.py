@@ -34,7 +34,7 @@ def check(
         layout = Layout(site)
         if not walk.found:
             if not url_is_given and (inner := layout.whole_sites()):
-                text = f"the sitemap is in {' and '.join(inner)}; give that directory"
+                text = _where_to_look(inner)
                 findings.add("wrong-directory", str(source.directory), None, text)
                 return Audit(None, 0, 0, list(findings))
             # This is an assembled site that has no index yet.
@@ -56,6 +56,12 @@ def check(
         check_host(source, place, findings, url_is_given=url_is_given)
     site_url = None if source.site_url == UNKNOWN_SITE else source.site_url
     return Audit(site_url, sitemaps.sitemaps, sitemaps.entries, list(findings))
+
+
+def _where_to_look(directories: list[str]) -> str:
+    if len(directories) == 1:
+        return f"the sitemap is in {directories[0]}; give that directory"
+    return f"it holds {len(directories):,} separate sites; give one, such as {directories[0]}"
 
 
 def _no_sitemap(source: Source) -> SitemapError:

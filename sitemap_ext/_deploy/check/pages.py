@@ -38,7 +38,8 @@ class PageCheck:
         paths = dict.fromkeys((*filter(self._folder.has_file, helpers), *filter(is_html, entries)))
         without_entries = self._layout.without_entries(entries)
         canonicals = CanonicalCheck(self._site, self._findings)
-        indexable = []
+        # For each page that can be indexed, whether `index` has left it out of the sitemap.
+        indexable: dict[str, bool] = {}
         for path in track(list(paths), "Reading pages"):
             page, listed_as = self._site.page(path), entries.get(path)
             own = self._site.url_of(path)
@@ -54,7 +55,7 @@ class PageCheck:
             if is_left_out or page.noindex or self._robots.blocks(url):
                 continue
             if all(same_page(canonical, own) for canonical in page.canonicals):
-                indexable.append(path)
+                indexable[path] = in_version and not listed_as
                 if not (listed_as or in_version or path.startswith(without_entries)):
                     self.unlisted[path] = url
         canonicals.finish()
@@ -135,7 +136,7 @@ class PageCheck:
             or self._is_in_recorded(kind, directory.rpartition("/")[0])
         )
 
-    def _check_versions(self, indexable: list[str]) -> None:
+    def _check_versions(self, indexable: Mapping[str, bool]) -> None:
         """Warn of pages that are their own canonical in more than one version."""
         versions = self._layout.versions
         copies = defaultdict(list)
@@ -145,7 +146,8 @@ class PageCheck:
         for (parent, _), paths in copies.items():
             # A symlink's pages are those of its target, and may be here under both names.
             files = {(self._folder.directory / path).resolve(): path for path in paths}
-            if len(files) > 1:
+            # A page that only old versions have has no current page to point to.
+            if len(files) > 1 and not all(indexable[path] for path in paths):
                 first, *others = (
                     restyle(self._site.url_of(p), "directory") for p in files.values()
                 )

@@ -36,7 +36,7 @@ class SitemapCheck:
         self.from_a_build = self.joined = False
         self._source = source
         self._findings = findings
-        #: The URLs that so far only a feed, a news sitemap or a second text file lists.
+        #: The URLs that so far only a feed, a news sitemap or a text file lists.
         self._repeatable: set[str] = set()
         self._alternates: dict[str, tuple[str, ...]] = {}
         self._dates: set[str | None] = set()
@@ -100,7 +100,8 @@ class SitemapCheck:
         add, robots = self._findings.add, self._source.robots
         is_index = document.kind == "sitemapindex"
         repeats = is_index or self._may_repeat_urls(document)
-        seen: dict[str, Listing] = {} if repeats or document.kind == "feed" else self.listed
+        is_urlset = document.kind == "urlset"
+        seen: dict[str, Listing] = self.listed if is_urlset and not repeats else {}
         if not repeats or document.is_news:
             self.entries += len(document.items)
         outside = 0
