@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import stat
 import sys
 import threading
@@ -21,7 +20,6 @@ LOCK_WAIT = 120
 #: Seconds to wait for a program to start reading a named pipe or, on Windows, to close a file.
 _PROGRAM_WAIT = 5
 
-_TEMPORARY = re.compile(r"\.sitemap-ext-[0-9a-f]{16}\.tmp")
 _held_locks: set[tuple[int, str]] = set()
 
 
@@ -50,25 +48,13 @@ def write_file(path: Path, data: bytes) -> None:
             if path.is_file() and path.read_bytes() == data:
                 return
         path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, data)
-
-
-def replace_file(path: str | Path, data: bytes) -> None:
-    """Do the work of `write_file` for a caller that knows the bytes differ. Raises OSError."""
-    temporary = os.path.join(os.path.dirname(path), f".sitemap-ext-{os.urandom(8).hex()}.tmp")
-    try:
-        with open(temporary, "xb") as file:
-            file.write(data)
-        move_over(temporary, path)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(temporary)
-        raise
-
-
-def is_temporary(name: str) -> bool:
-    """Tell whether a file name is one that a killed `write_file` can leave behind."""
-    return bool(_TEMPORARY.fullmatch(name))
+        # The name is unique, because two runs may write the same file at once.
+        temporary = path.with_name(f".sitemap-ext-{os.urandom(8).hex()}.tmp")
+        try:
+            temporary.write_bytes(data)
+            move_over(temporary, path)
+        finally:
+            temporary.unlink(missing_ok=True)
 
 
 def write_output(path: Path, data: bytes) -> None:
