@@ -13,7 +13,9 @@ from sitemap_ext._protocol.urls import LOCAL_SITE
 @click.argument("target", metavar="DIR|FILE|URL")
 @site_url_flag
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Pages that need no entry.")
-@click.option("--all", "keep_all", is_flag=True, help="List every occurrence, not a few examples.")
+@click.option(
+    "--list-all", "keep_all", is_flag=True, help="List every occurrence, not a few examples."
+)
 @format_flag("text", "json", "github")
 @timeout_flag
 def check(

@@ -38,7 +38,7 @@ def _located(example: Example | Finding) -> str:
 def _occurrences(finding: Finding) -> list[str]:
     lines = [_located(each) for each in finding.examples] or [_located(finding)]
     if more := finding.count - len(lines):
-        lines.append(f"and {more:,} more, {finding.count:,} in all; --all lists them")
+        lines.append(f"and {more:,} more, {finding.count:,} in all; --list-all lists them")
     return lines
 
 
