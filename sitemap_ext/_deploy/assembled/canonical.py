@@ -53,7 +53,7 @@ class Canonicals:
             self._site, self.currents, self.parts, noindex_orphans=noindex_orphans, dry_run=dry_run
         )
         self.edits = editor.run(self._sets)
-        for folder in [folder for folder, parts in self.parts.items() if not parts]:
+        for folder in [f for f, parts in self.parts.items() if not any(p.entries for p in parts)]:
             entries = [
                 CopiedEntry(tags.canonical)
                 for path, tags in self.edits.tags.items()

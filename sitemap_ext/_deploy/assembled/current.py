@@ -1,15 +1,16 @@
 """The current version, which --canonical names, and the canonical that it gives each page."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from sitemap_ext._deploy.assembled.site import AssembledSite
 from sitemap_ext._deploy.assembled.tags import BuiltPage, CannotEdit
 from sitemap_ext._deploy.assembled.versions import VersionSet, looks_like_version
-from sitemap_ext._generators.output import links_to_index_files, walk
+from sitemap_ext._generators.builds import html_files
+from sitemap_ext._generators.output import links_to_index_files
 from sitemap_ext._model import Omitted
 from sitemap_ext._pages.head_urls import resolve_head_urls
 from sitemap_ext._pages.html import Head
@@ -25,6 +26,13 @@ def path_key(path: str) -> str:
     The key of a home page is empty.
     """
     return _PAGE_ENDING.sub("", f"/{path}")
+
+
+@lru_cache(maxsize=100_000)
+def _url_endings(path: str) -> tuple[str, ...]:
+    """Return each way in which a URL can end if it leads to this file. All start with a slash."""
+    link = link_to(path)
+    return tuple(dict.fromkeys(f"/{restyle(link, s)}" for s in ("directory", "host", "bare")))
 
 
 class _Found(NamedTuple):
@@ -47,15 +55,16 @@ class CurrentVersion:
         self.aliases = tuple(f"{versions.prefix}{each}/" for each in versions.names_of(name))
         self._site = site
         self._names = frozenset(versions.names)
+        self._version_urls = {site.url_of(folder)[:-1] for folder in versions.folders}
         self._listed = {
             file[len(self.folder) :]: url
             for url in listed
             if "?" not in url and (file := site.file_behind(url))
         }
         self._files: dict[str, list[str]] = {}
-        helpers = dict(walk(site.root / self.folder))
-        for path in dict.fromkeys((*self._listed, *helpers)):
-            if is_html(path) and not helpers.get(path):
+        found = (f.path for f in html_files(site.root / self.folder) if not f.has_helper_name)
+        for path in dict.fromkeys((*self._listed, *found)):
+            if is_html(path):
                 self._files.setdefault(path_key(path), []).append(path)
         self._found: dict[str, _Found] = {}
         self._names_index_files = cache(lambda folder: links_to_index_files(site.root / folder))
@@ -71,6 +80,16 @@ class CurrentVersion:
         found = [self._look_at(each) for each in sorted(paths, key=lambda each: each != path)]
         return min(found, key=lambda each: (not each.url, not each.redirect), default=_Found())
 
+    def lists(self, path: str) -> bool:
+        """Tell whether this version's own sitemap lists the file at a path."""
+        return path in self._listed
+
+    def resolve(self, folder: str, path: str, head: Head) -> tuple[str | None, Sequence[str]]:
+        """Return where a page of any version redirects to, and its canonicals as full URLs."""
+        if not head.refresh and all(self._is_plainly_own(url, path) for url in head.canonicals):
+            return None, head.canonicals
+        return resolve_head_urls(head, self._site.url_of(folder + path))[1:]
+
     def why_not_a_page(self, path: str, head: Head) -> Omitted | None:
         """Return the reason why an HTML file of any version is not a page for readers."""
         return why_not_a_page(path, head, rendered=path in self._listed)
@@ -79,16 +98,17 @@ class CurrentVersion:
         """Return the URL of a page in a version, in the style of its own canonical."""
         if folder == self.folder and path in self._listed:
             return self._listed[path]
-        link = link_to(path)
-        for style in ("host", "directory", "bare"):
-            if any(url.endswith(f"/{restyle(link, style)}") for url in canonicals):
-                return self._site.url_of(folder) + restyle(link, style)
+        for ending in _url_endings(path):
+            if any(url.endswith(ending) for url in canonicals):
+                return self._site.url_of(folder) + ending[1:]
         return self._site.url_of(folder) + link_to(
             path, folders=not self._names_index_files(folder)
         )
 
     def may_replace(self, canonical: str, path: str) -> bool:
         """Tell whether a canonical names the page's own path, in any version and on any host."""
+        if self._is_plainly_own(canonical, path):
+            return True
         own, key = path_key(path), path_key(path_of(urlsplit(canonical).path)[1:])
         if not key.endswith(own):
             return False
@@ -106,6 +126,13 @@ class CurrentVersion:
         file = site.file_behind(canonical)
         return file is None or bool(site.head(file).refresh)
 
+    def _is_plainly_own(self, canonical: str, path: str) -> bool:
+        """Tell quickly whether a canonical is the page's URL in a version of this site."""
+        return any(
+            canonical.endswith(ending) and canonical[: -len(ending)] in self._version_urls
+            for ending in _url_endings(path)
+        )
+
     def _look_at(self, path: str) -> _Found:
         if path not in self._found:
             self._found[path] = self._read(path)
@@ -119,7 +146,7 @@ class CurrentVersion:
             head = BuiltPage((site.root / self.folder / path).read_bytes()).head
         except CannotEdit:
             return _Found()
-        _, redirect, canonicals = resolve_head_urls(head, site.url_of(self.folder + path))
+        redirect, canonicals = self.resolve(self.folder, path, head)
         if redirect:
             return _Found(redirect=redirect)
         url = self.own_url(self.folder, path, canonicals)
@@ -134,9 +161,10 @@ class Destinations:
     def __init__(self, site: AssembledSite, currents: Iterable[CurrentVersion]) -> None:
         self._site = site
         self._currents = list(currents)
+        #: Return the indexable page that a current version has at a path, or redirects it to.
+        self.of_path = cache(self._of_path)
 
-    def of_path(self, current: CurrentVersion, path: str) -> str | None:
-        """Return the indexable page that the current version has at a path, or redirects it to."""
+    def _of_path(self, current: CurrentVersion, path: str) -> str | None:
         url, redirect = current.find(path)
         followed = set()
         while redirect and redirect not in followed:

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import stat
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,12 +14,10 @@ from sitemap_ext._deploy.assembled.site import AssembledSite
 from sitemap_ext._deploy.assembled.tags import BuiltPage, CannotEdit
 from sitemap_ext._deploy.assembled.versions import VersionSet
 from sitemap_ext._files import move_over, writing
-from sitemap_ext._generators.output import walk
+from sitemap_ext._generators.builds import html_files
 from sitemap_ext._model import Omitted
-from sitemap_ext._pages.head_urls import resolve_head_urls
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.languages import nearest_hreflang
-from sitemap_ext._protocol.urls import is_html
 
 #: Each new page is written under this name at the top of its version, and then renamed.
 _TEMPORARY = ".sitemap-ext-page.tmp"
@@ -117,21 +114,19 @@ class PageEditor:
             # A run that was killed may have left it.
             with suppress(FileNotFoundError, PermissionError):
                 os.unlink(version.directory + _TEMPORARY)
-        self._edits.unsafe += (
-            f"{version.folder}{path}: it is a symlink to a directory"
-            for path in _linked_directories(version.directory)
-            if not self._site.is_excluded(version.folder + path)
-        )
-        for path, is_helper in walk(Path(version.directory)):
-            if is_html(path) and not (is_helper or self._site.is_excluded(version.folder + path)):
+        for path, is_regular, has_helper_name in html_files(Path(version.directory)):
+            is_helper = has_helper_name and not (version.current and version.current.lists(path))
+            if is_helper or self._site.is_excluded(version.folder + path):
+                continue
+            if is_regular:
                 yield path
+            else:
+                is_link = os.path.islink(version.directory + path.rstrip("/"))
+                kind = "a symlink" if is_link else "not a regular file"
+                self._edits.unsafe.append(f"{version.folder}{path}: it is {kind}")
 
     def _edit(self, version: _Version, path: str) -> None:
         file = version.directory + path
-        status = os.lstat(file)
-        if not stat.S_ISREG(status.st_mode):
-            kind = "a symlink" if stat.S_ISLNK(status.st_mode) else "not a regular file"
-            raise CannotEdit(f"it is {kind}")
         with open(file, "rb", buffering=0) as stream:
             stored = stream.read()
         page = BuiltPage(stored)
@@ -149,7 +144,7 @@ class PageEditor:
         edits, head = self._edits, page.head
         if current is None:
             return Tags()
-        _, redirect, canonicals = resolve_head_urls(head, self._site.url_of(folder + path))
+        redirect, canonicals = current.resolve(folder, path, head)
         reason = None if redirect else current.why_not_a_page(path, head)
         if reason is Omitted.UNTITLED and not canonicals:
             raise CannotEdit("it has no <title>, so it may be a fragment and not a page")
@@ -187,16 +182,6 @@ class PageEditor:
             return False
         self._edits.lost_languages.append(folder)
         return True
-
-
-def _linked_directories(top: str, folder: str = "") -> Iterator[str]:
-    """Yield the symlinks to directories that may hold pages. They are never followed."""
-    with suppress(PermissionError), os.scandir(top + folder) as entries:
-        for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                yield from _linked_directories(top, f"{folder}{entry.name}/")
-            elif entry.is_symlink() and entry.name[0] not in "._" and os.path.isdir(entry):
-                yield f"{folder}{entry.name}/"
 
 
 def _replace(file: str, data: bytes, temporary: str) -> None:

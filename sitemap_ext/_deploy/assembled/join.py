@@ -17,7 +17,6 @@ from sitemap_ext._deploy.assembled.summary import summarise
 from sitemap_ext._deploy.assembled.versions import VersionSet
 from sitemap_ext._files import locked
 from sitemap_ext._messages import Message, SitemapError, notice
-from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._writer.joined import write_root
 from sitemap_ext._writer.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 
@@ -41,7 +40,7 @@ class Joined(NamedTuple):
 def join(root: Path, site_url: str, options: IndexOptions) -> Joined:
     """Write the index of the site in `root`, and edit its pages if `options.canonical` is set."""
     with nullcontext() if options.dry_run else locked(root):
-        return _join(AssembledSite(root, site_url, Patterns(options.exclude)), options)
+        return _join(AssembledSite(root, site_url, options.exclude), options)
 
 
 def _join(site: AssembledSite, options: IndexOptions) -> Joined:

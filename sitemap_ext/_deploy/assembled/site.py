@@ -1,6 +1,7 @@
 """The files of an assembled site, looked up by URL."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from sitemap_ext._options.patterns import Patterns
@@ -12,10 +13,11 @@ from sitemap_ext._protocol.urls import files_behind, link_to, origin_of, path_of
 class AssembledSite:
     """A root directory with the URL at which it is published. Paths are relative to the root."""
 
-    def __init__(self, root: Path, url: str, exclude: Patterns) -> None:
+    def __init__(self, root: Path, url: str, exclude: Sequence[str]) -> None:
         self.root = root
         self.url = url
-        self._exclude = exclude
+        self._exclude = Patterns(exclude)
+        self._has_exclusions = bool(exclude)
         self._real_root = os.path.join(os.path.realpath(root), "")
         # Crawlers read only the robots.txt at the top of a host.
         self.robots = site_robots(root) if url == origin_of(url) else Robots()
@@ -52,7 +54,7 @@ class AssembledSite:
     def is_excluded(self, path: str) -> bool:
         """Tell whether --exclude matches a directory, or a directory that holds this path."""
         end = 0
-        while end := path.find("/", end) + 1:
+        while self._has_exclusions and (end := path.find("/", end) + 1):
             if path[:end] in self.excluded or self._exclude.match(path[:end]):
                 self.excluded.add(path[:end])
                 return True

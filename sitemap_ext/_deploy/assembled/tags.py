@@ -65,6 +65,8 @@ _CHARSET = re.compile(rb"""charset\s*=\s*["']?[\w-]+["'\s/>]""", re.I)
 _CHARSET_WINDOW = 1024
 #: A page below this size may be a stub that redirects with a script.
 _SMALL_PAGE = 8192
+#: Signs of noindex, of a redirect, and of an encoding in which ASCII bytes can mean other text.
+_NEEDS_A_PARSER = (b"robots", b"googlebot", b"refresh", b"\x1b")
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -105,7 +107,7 @@ class BuiltPage:
         except UnicodeError:
             raise CannotEdit("it is not valid UTF-16") from None
         if undo_edits and (undo := [change for tag in self._tags for change in _undo(tag)]):
-            self._scan(_apply(self._data, undo))
+            self._scan(_apply(self._data, undo), body_is_plain=self._body_is_plain)
         self._canonicals = [tag for tag in self._tags if tag.is_canonical]
         simple = self._simple_head()
         self._is_simple = simple is not None
@@ -134,14 +136,18 @@ class BuiltPage:
             self._verify(data, canonical, noindex, marks)
         return data.decode().encode(self._encoding) if self._encoding else data
 
-    def _scan(self, data: bytes) -> None:
+    def _scan(self, data: bytes, *, body_is_plain: bool = False) -> None:
         """Find where the head ends, and the tags that may be a canonical or may be ours."""
-        self._data, self._lowered = data, data.lower()
         start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
-        self._head_end = _skip(_HEAD_CONTENT, data, start, len(data))
-        self._tags = list(self._find_tags(_HEAD_CONTENT, start, self._head_end))
-        self._has_late_link = self._lowered.find(b"<link", self._head_end) >= 0
-        if self._has_late_link:
+        self._head_end = end = _skip(_HEAD_CONTENT, data, start, len(data))
+        self._data = data
+        self._lowered = lowered = (data[:end] if body_is_plain else data).lower()
+        self._tags = list(self._find_tags(_HEAD_CONTENT, start, end))
+        #: True if no tag after the head can say anything to a crawler.
+        self._body_is_plain: bool = lowered.rfind(b"<meta", end) < 0 and (
+            lowered.rfind(b"canonical", end) < 0 or lowered.rfind(b"<link", end) < 0
+        )
+        if not self._body_is_plain:
             # A stray element ends the head for a parser, although the template's head goes on.
             ends = (self._lowered.find(tag, self._head_end) for tag in (b"<body", b"</head>"))
             end = next((each for each in ends if each >= 0), 0)
@@ -174,11 +180,10 @@ class BuiltPage:
         if (
             title is None
             or (len(self._data) < _SMALL_PAGE and b"location" in self._data)
-            or any(word in head for word in (b"robots", b"googlebot", b"refresh", b"\x1b"))
+            or any(map(head.__contains__, _NEEDS_A_PARSER))
             or head.count(b"canonical") != len(urls)
             or not all(map(_SIMPLE_URL.fullmatch, urls))
-            or (self._has_late_link and self._lowered.find(b"canonical", self._head_end) >= 0)
-            or self._lowered.find(b"<meta", self._head_end) >= 0
+            or not self._body_is_plain
         ):
             return None
         return Head(title[1].decode("latin-1"), canonicals=tuple(url.decode() for url in urls))
