@@ -146,10 +146,15 @@ def test_a_bad_flag_changes_nothing(tmp_path, flags, words):
     assert stamps(tmp_path) == before
 
 
-def test_a_version_without_a_sitemap_is_listed_from_its_pages(tmp_path):
+@pytest.mark.parametrize(
+    "sitemap", [None, urlset(), urlset(url("/a.html", base=""))], ids=["none", "empty", "paths"]
+)
+def test_a_version_without_a_usable_sitemap_is_listed_from_its_pages(tmp_path, sitemap):
     for folder in ("v1", "v2"):
         version(tmp_path, folder, "a.html")
         (tmp_path / folder / "sitemap.xml").unlink()
+    if sitemap:
+        write(tmp_path / "v2/sitemap.xml", sitemap)
     write(tmp_path / "robots.txt", "User-agent: *\nDisallow: /v1/\n")
     log = join(tmp_path, "--canonical", "v2")
     assert "[version-without-sitemap]" in log and "[version-blocked]" in log

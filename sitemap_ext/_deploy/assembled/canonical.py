@@ -53,7 +53,11 @@ class Canonicals:
             self._site, self.currents, self.parts, noindex_orphans=noindex_orphans, dry_run=dry_run
         )
         self.edits = editor.run(self._sets)
-        for folder in [f for f, parts in self.parts.items() if not any(p.entries for p in parts)]:
+        for folder, parts in list(self.parts.items()):
+            # A build without a site URL leaves a sitemap that is empty or has only paths in it.
+            url = self._site.url_of(folder)
+            if any(entry.loc.startswith(url) for part in parts for entry in part.entries):
+                continue
             entries = [
                 CopiedEntry(tags.canonical)
                 for path, tags in self.edits.tags.items()
@@ -87,8 +91,8 @@ class Canonicals:
                 self._redirect_aliases,
             ),
             "version-without-sitemap": (
-                "These versions have no sitemap, so their pages are listed without dates. Build "
-                "them with sitemap-ext to get dates:",
+                "These versions have no usable sitemap, so their pages are listed without dates. "
+                "Build them with sitemap-ext to get dates:",
                 self._undated,
             ),
             "version-blocked": (
