@@ -35,13 +35,14 @@ class Collector:
     reads, then `add`. Call `finish` when the whole site is on disk.
     """
 
-    def __init__(self, config: MkDocsConfig, build: Build) -> None:
+    def __init__(self, config: MkDocsConfig, build: Build, will_be_cleaned: bool) -> None:
         self._attempt = build.attempt
         #: The docs directory, before monorepo replaces it with a temporary copy.
         self.docs = Path(config.docs_dir)
         self._config = config
+        self._will_be_cleaned = will_be_cleaned
         self._cache = PageCache(config.site_dir)
-        self._site_files = SiteFiles(config.site_dir)
+        self._site_files = SiteFiles(config.site_dir, will_be_cleaned)
         self._pages: dict[str, Page] = {}
         self._unbuilt: dict[str, Page] = {}
         self._opened: OpenedFiles
@@ -56,7 +57,7 @@ class Collector:
         self._config = config
         if not self._pages:
             self._site_files.forget_cleaned()
-        for file in files.documentation_pages():
+        for file in () if self._will_be_cleaned else files.documentation_pages():
             if not file.is_modified() and not self._cache.load_if_fresh(file.dest_uri):
                 file.is_modified = lambda: True  # type: ignore[method-assign]
         self._snippets.attach(config)

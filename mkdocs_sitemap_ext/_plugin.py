@@ -36,6 +36,8 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
     def __init__(self) -> None:
         self._options = Options()
         self._serving = False
+        # A program that calls MkDocs need not say whether its build is dirty.
+        self._will_be_cleaned = False
         self._shown: set[str] = set()
         self._build: Build
         self._collector: Collector
@@ -50,6 +52,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
     def on_startup(self, *, command: str, dirty: bool) -> None:
         """Note the command. Having this method keeps one instance alive while `serve` runs."""
         self._serving = command == "serve"
+        self._will_be_cleaned = not dirty
 
     # Early, so that mkdocstrings' copy of the Markdown extensions includes ours.
     @event_priority(100)
@@ -68,7 +71,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
                 preview=self._serving,
                 format_date=self._theme_dates.format,
             )
-        self._collector = Collector(config, self._build)
+        self._collector = Collector(config, self._build, self._will_be_cleaned)
 
     # After static-i18n (-100) has moved the blog's files to their final places.
     @event_priority(-200)

@@ -1,7 +1,8 @@
 """Find the files that a hook or a plugin writes straight into the site, unknown to MkDocs."""
 
 import os
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container
+from contextlib import suppress
 from typing import NamedTuple
 
 
@@ -17,9 +18,9 @@ class Strays(NamedTuple):
 class SiteFiles:
     """Compares the site directory before and after a build."""
 
-    def __init__(self, site_dir: str) -> None:
+    def __init__(self, site_dir: str, will_be_cleaned: bool) -> None:
         self._site_dir = site_dir
-        self._before = {path: self._state(path) for path in self._paths()}
+        self._before = {} if will_be_cleaned else {p: self._state(p) for p in self._paths()}
 
     def forget_cleaned(self) -> None:
         """Forget the files that MkDocs has removed. Call this before it writes any page."""
@@ -39,11 +40,15 @@ class SiteFiles:
             (strays.stale if is_stale else strays.written).append(path)
         return strays
 
-    def _paths(self) -> Iterator[str]:
-        for directory, directories, files in os.walk(self._site_dir):
-            directories[:] = [name for name in directories if not name.startswith(".")]
-            prefix = os.path.join(directory[len(self._site_dir) :], "").replace(os.sep, "/")
-            yield from (f"{prefix}{name}".lstrip("/") for name in files if not name.startswith("."))
+    def _paths(self, prefix: str = "") -> list[str]:
+        paths = []
+        with suppress(OSError), os.scandir(f"{self._site_dir}/{prefix}") as entries:
+            for entry in (each for each in entries if not each.name.startswith(".")):
+                if not entry.is_dir():
+                    paths.append(prefix + entry.name)
+                elif not entry.is_symlink():
+                    paths += self._paths(f"{prefix}{entry.name}/")
+        return paths
 
     def _state(self, path: str) -> tuple[int, ...]:
         try:

@@ -8,7 +8,6 @@ A declaration can add to a type, through `Meta(extra=...)`:
 - `secret`: true if no message may show the value.
 """
 
-import difflib
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -54,6 +53,8 @@ def truth(value: object) -> bool | None:
 
 
 def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    import difflib
+
     return next(iter(difflib.get_close_matches(name, list(known), 1, cutoff)), None)
 
 

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _DIRECTIVE = re.compile(r"(?:^|[,;\s])(?<!:\s)(?:noindex|none)(?:$|[,;\s])", re.I)
 _HEAD_TAG_END = re.compile(rb"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
+_HEAD_TAGS = "title, base, meta, link[rel~=canonical i], link[hreflang], frame[src]"
 _SCRIPT_REDIRECT = re.compile(
     r"""\blocation(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*["'`]([^"'`$]+)"""
 )
@@ -52,12 +53,19 @@ def head_part(data: bytes) -> bytes:
 
     That is the head, unless the author put a meta tag into the text, where crawlers obey it too.
     """
-    lowered = data.lower()
-    if b"<frameset" in lowered or (len(data) <= _STUB_BYTES and b"location" in data):
+    if _may_be_script_stub(data):
         return data
+    lowered = data.lower()
     last = max(lowered.rfind(tag) for tag in (b"<meta", b"<link", b"<base", b"</title"))
     end = _HEAD_TAG_END.match(data, max(last, lowered.find(b"</head"))) if last >= 0 else None
-    return data[: end.end()] if end else data
+    # A frameset takes the place of the body, so it can only come right after the head.
+    if end is None or lowered.find(b"<frameset", 0, end.end() + _STUB_BYTES) >= 0:
+        return data
+    return data[: end.end()]
+
+
+def _may_be_script_stub(data: bytes) -> bool:
+    return len(data) <= _STUB_BYTES and b"location" in data
 
 
 def read_head(tree: LexborHTMLParser) -> Head:
@@ -65,8 +73,8 @@ def read_head(tree: LexborHTMLParser) -> Head:
     noindex, news_noindex, refresh = False, False, None
     canonicals: list[str] = []
     strays: list[str] = []
-    alternates = []
-    for node in tree.css("title, base, meta, link[rel~=canonical i], link[hreflang]"):
+    alternates, frames = [], []
+    for node in tree.css(_HEAD_TAGS):
         tag, parent = node.tag, node.parent.tag if node.parent else None
         if tag == "meta":
             name = (attribute(node, "name") or attribute(node, "property")).lower()
@@ -87,6 +95,8 @@ def read_head(tree: LexborHTMLParser) -> Head:
                 (canonicals if parent == "head" else strays).append(href)
             elif "alternate" in relations and href and "xml" not in attribute(node, "type"):
                 alternates.append((attribute(node, "hreflang"), href))
+        elif tag == "frame":
+            frames.append(attribute(node, "src"))
         elif tag == "base":
             base = base or attribute(node, "href")
         elif parent not in ("svg", "symbol", "g", "path"):
@@ -94,7 +104,6 @@ def read_head(tree: LexborHTMLParser) -> Head:
     language = attribute(tree.root, "lang") if tree.root else ""
     # A stray element ends the head early, so a canonical after it still counts if it is alone.
     named = tuple(canonicals or strays[:1])
-    frames = tuple(attribute(node, "src") for node in tree.css("frame[src]"))
     return Head(
         title,
         description,
@@ -105,7 +114,7 @@ def read_head(tree: LexborHTMLParser) -> Head:
         tuple(alternates),
         base,
         news_noindex,
-        frames,
+        tuple(frames),
     )
 
 
@@ -126,7 +135,7 @@ def parse_page(data: bytes, *, whole: bool = False) -> tuple[Head, LexborHTMLPar
     """Parse a page. Unless `whole` is set, the tree may hold only the head."""
     tree = parse(data if whole else head_part(data))
     head = read_head(tree)
-    if not head.refresh and len(data) <= _STUB_BYTES and b"location" in data:
+    if not head.refresh and _may_be_script_stub(data):
         head = replace(head, refresh=_script_redirect(tree))
     return head, tree
 

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitemap_ext._generators.themes import has_previews
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
@@ -34,8 +32,6 @@ class ReadPage(Struct, frozen=True):
     head: Head
     urls: HeadUrls
     content: Content
-    #: True if a link on the page shows a preview of its target, as in Material.
-    has_previews: bool = False
 
     @property
     def name(self) -> str:
@@ -54,7 +50,7 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
         html = page.rendered or is_html(page.path)
         if page.path in seen or not (html or included):
             continue
-        file = site.directory / page.path
+        file = os.path.join(site.directory, page.path)
         is_written = page.omit != "unbuilt" and os.path.isfile(file)
         if not is_written and page.omit not in ("draft", "unbuilt"):
             continue
@@ -71,14 +67,13 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
         head, tree = parse_page(data, whole=whole) if data else (Head(), None)
         urls = resolve_head_urls(head, url)
         content = read_content(tree, urls.base) if whole and tree else Content()
-        yield ReadPage(
-            page, url, included, is_article, front_matter, head, urls, content, has_previews(data)
-        )
+        yield ReadPage(page, url, included, is_article, front_matter, head, urls, content)
 
 
-def _read_file(file: Path) -> bytes:
+def _read_file(file: str) -> bytes:
     try:
-        return file.read_bytes()
+        with open(file, "rb", buffering=0) as stream:
+            return stream.read()
     except OSError as error:
         text = f"Could not read {file}: {error.strerror}. Check its permissions."
         raise SitemapError(text, "read-failed") from None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from sitemap_ext._generators.themes import SitemapUse, sitemap_use
+from sitemap_ext._generators.themes import SitemapUse, has_previews, sitemap_use
 from sitemap_ext._model import Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.read import ReadPage
@@ -38,7 +38,9 @@ def theme_pages(selection: Selection, site: Site, options: Options) -> ThemePage
     restyled = any(each.url != each.read.generator_url for each in listed)
     lacks_home = any(same_page(each.read.generator_url, site.url) for each in omitted)
     lacks_needed_page = bool(omitted) and (
-        use.needs_every_page or any(r.has_previews or _has_language_switch(r) for r in pages)
+        use.needs_every_page
+        or any(map(_has_language_switch, pages))
+        or any(has_previews(site.read(read.page.path)) for read in pages)
     )
     return ThemePages(pages, restyled or lacks_home or lacks_needed_page)
 

@@ -20,6 +20,7 @@ _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 #: The form of a path below a site's URL that `normalise` would not change.
 PLAIN_PATH = r"[A-Za-z0-9_~/-]*+(?:(?<=[^/])\.[A-Za-z0-9_~/-]*+)*+"
+_ALREADY_NORMAL = re.compile(rf"https?://[a-z0-9][a-z0-9.-]*/{PLAIN_PATH}")
 
 
 def _encode(match: re.Match[str]) -> str:
@@ -69,6 +70,8 @@ def normalise(url: str) -> str:
 
     Raise ValueError with words that can follow the URL in a sentence.
     """
+    if _ALREADY_NORMAL.fullmatch(url):
+        return url
     match = _ABSOLUTE.fullmatch(url.strip())
     if not match:
         raise ValueError("is not a full URL that starts with https:// or http://")

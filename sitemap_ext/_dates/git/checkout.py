@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from sitemap_ext._dates.git.run import Git, GitError
 
 #: git tries every pathspec on every entry of every tree, so a few directories beat many files.
 _MOST_PATHSPECS = 24
+_MOST_SIBLINGS = 4
 
 
 class NoCommits(GitError):
@@ -109,6 +110,18 @@ def pathspecs(paths: Iterable[bytes]) -> list[str]:
     covering = set(paths)
     for depth in (3, 2, 1):
         covering = {b"/".join(path.split(b"/", depth)[:depth]) for path in covering}
+        covering = _with_parents(covering)
         if len(covering) <= _MOST_PATHSPECS:
             return sorted(map(os.fsdecode, covering))
     return []
+
+
+def _with_parents(paths: set[bytes]) -> set[bytes]:
+    """Put a directory in place of its children, wherever there are several of them."""
+    while True:
+        parents = Counter(path.rpartition(b"/")[0] for path in paths)
+        full = {parent for parent, number in parents.items() if parent and number > _MOST_SIBLINGS}
+        if not full:
+            return paths
+        prefixes = tuple(parent + b"/" for parent in full)
+        paths = full | {path for path in paths if not path.startswith(prefixes)}
