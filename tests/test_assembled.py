@@ -65,7 +65,7 @@ def test_no_default_version_and_a_version_copied_to_an_alias(mkdocs, tmp_path):
     assert "mike set-default" in join(root, status=2)
     found = check(root / "latest", "--site-url", f"{URL}latest/")
     assert found["out-of-scope"][1] == f"{URL}2.0/a/ is not under {URL}latest/"
-    assert set(check(root)["out-of-scope"]) >= set(found["out-of-scope"])
+    assert "out-of-scope" not in check(root, status=0)
 
 
 def test_an_mkdocs_site_with_a_sphinx_site_in_a_subfolder(mkdocs, tmp_path):

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -224,3 +225,19 @@ def test_on_any_markup_an_edit_is_exact_and_can_be_undone(pieces):
         return
     assert described(edited) == ({NEW}, described(built)[1])
     assert BuiltPage(edited).edited() == built
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
+def test_a_terminal_shows_progress(tmp_path):
+    for name in ("1.0", "2.0"):
+        version(tmp_path, name, *(f"{number}.html" for number in range(100)))
+    screen, terminal = os.openpty()
+    flags = ["index", tmp_path, "--site-url", URL, "--canonical", "2.0"]
+    with subprocess.Popen([sys.executable, "-m", "sitemap_ext", *flags], stderr=terminal) as run:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    assert run.returncode == 0 and b"Editing pages" in shown and b"100%" in shown

@@ -1,6 +1,8 @@
 """Find the builds inside an assembled site, and the HTML files of each."""
 
 import os
+import stat
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -48,16 +50,24 @@ def html_files(directory: Path) -> list[SiteFile]:
                 build, generator = folder, made_by
         for entry in entries:
             path = folder + entry.name
-            if entry.is_dir(follow_symlinks=False):
+            if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
                 yield from scan(f"{path}/", build, generator)
             elif is_html(path):
                 name = path[len(build) : path.rindex(".")].removesuffix("/index")
                 is_helper = name == "404" or is_helper_page(generator, name)
                 yield SiteFile(path, entry.is_file(follow_symlinks=False), is_helper)
-            elif entry.is_symlink() and entry.name[0] != "_" and os.path.isdir(entry):
-                yield SiteFile(f"{path}/", is_regular=False)
+            elif (entry.is_symlink() or _is_junction(entry)) and os.path.isdir(entry):
+                # Sphinx's asset directories, such as _static, are often shared this way.
+                yield SiteFile(f"{path}/", False, has_helper_name=entry.name[0] == "_")
 
     return sorted(scan("", "", ""))
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Tell whether an entry is Windows' other kind of link to a directory."""
+    if sys.platform == "win32":
+        return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return False
 
 
 def _generator_of(folder: str) -> str:

@@ -10,7 +10,7 @@ from itertools import count
 
 from sitemap_ext._deploy.assembled.parts import Part, PartReader, build_record
 from sitemap_ext._deploy.read.sources import WELL_KNOWN, index_names
-from sitemap_ext._messages import Message, notice, warning
+from sitemap_ext._messages import Message, SitemapError, notice, warning
 from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM
 from sitemap_ext._record import Record
 from sitemap_ext._writer.joined import INDEX, JOINED, killed_run_record
@@ -31,7 +31,10 @@ class Root:
         self._unread: list[tuple[str, str]] = []
         self.record = Record()
         for name in (INDEX, DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ):
-            document = reader.load(name)
+            try:
+                document = reader.load(name)
+            except SitemapError:
+                continue  # A damaged file is not ours. If it is needed, reading it fails later.
             if document and document.kind == "sitemapindex":
                 (self._own_indexes if document.record else self._foreign_indexes).append(name)
                 self.record = self.record or document.record
@@ -66,7 +69,9 @@ class Root:
                 return path
             return None
 
-        advertised = filter(None, (locate("robots.txt", url) for url in site.robots.sitemaps))
+        # A sitemap in a subdirectory that robots.txt names stays reachable without the index.
+        located = (locate("robots.txt", url) for url in site.robots.sitemaps)
+        advertised = [path for path in located if path and "/" not in path]
         saved = filter(is_saved_file, reversed(self._names))
         names = (*index_names(site.root), *saved, *advertised, *self._other_inputs())
         parts = self._reader.read_all(names, locate)

@@ -1,7 +1,9 @@
 """The files of an assembled site, looked up by URL."""
 
 import os
+import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from sitemap_ext._options.patterns import Patterns
@@ -21,6 +23,7 @@ class AssembledSite:
         self._real_root = os.path.join(os.path.realpath(root), "")
         # Crawlers read only the robots.txt at the top of a host.
         self.robots = site_robots(root) if url == origin_of(url) else Robots()
+        self._stays_inside = cache(self._check_inside)
         #: The directories that --exclude has matched so far.
         self.excluded: set[str] = set()
 
@@ -40,8 +43,7 @@ class AssembledSite:
 
     def has_file(self, path: str) -> bool:
         """Tell whether a path is a regular file that lies inside the root."""
-        is_file = os.path.isfile(os.path.join(self.root, path))
-        return is_file and self.real_path(path) is not None
+        return os.path.isfile(self._real_root + path) and self._stays_inside(path)
 
     def file_behind(self, url: str) -> str | None:
         """Return the path of the file that a static host serves for a URL."""
@@ -50,6 +52,13 @@ class AssembledSite:
 
     def head(self, path: str) -> Head:
         return read_page(self.root / path)[0]
+
+    def _check_inside(self, path: str) -> bool:
+        """Do the check of `real_path`, but only once for each parent that many paths share."""
+        parent, _, name = path.rpartition("/")
+        if sys.platform == "win32" or name in ("", "..") or os.path.islink(self._real_root + path):
+            return self.real_path(path) is not None
+        return self._stays_inside(parent) if parent else not path.startswith("/")
 
     def is_excluded(self, path: str) -> bool:
         """Tell whether --exclude matches a directory, or a directory that holds this path."""
