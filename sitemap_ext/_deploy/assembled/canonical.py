@@ -79,38 +79,39 @@ class Canonicals:
             for folder in current.versions.folders
             if site.robots.blocks(site.url_of(folder))
         ]
-        notices = {
-            "no-current-version": (
+        if lacking:
+            text = (
                 f"These are left alone, because {name} has no pages for them. Publish {name} "
-                "there too, or give them to --exclude:",
-                lacking,
-            ),
-            "redirect-alias": (
+                "there too, or give them to --exclude:"
+            )
+            yield notice("no-current-version", text, lacking)
+        if self._redirect_aliases:
+            text = (
                 f"{name} holds only redirects, so pages point to the version behind it. For URLs "
-                "that stay the same at each release, deploy with `--alias-type copy`:",
-                self._redirect_aliases,
-            ),
-            "version-without-sitemap": (
+                "that stay the same at each release, deploy with `--alias-type copy`:"
+            )
+            yield notice("redirect-alias", text, self._redirect_aliases)
+        if self._undated:
+            text = (
                 "These versions have no usable sitemap, so their pages are listed without dates. "
-                "Build them with sitemap-ext to get dates:",
-                self._undated,
-            ),
-            "version-blocked": (
+                "Build them with sitemap-ext to get dates:"
+            )
+            yield notice("version-without-sitemap", text, self._undated)
+        if blocked:
+            text = (
                 "robots.txt disallows these versions, so crawlers never see their canonicals. "
-                "Remove those rules:",
-                blocked,
-            ),
-            "canonical-kept": (
-                "These pages keep their canonical, because it names another page:",
-                edits.authors_canonicals,
-            ),
-            "page-not-edited": (
+                "Remove those rules:"
+            )
+            yield notice("version-blocked", text, blocked)
+        if edits.authors_canonicals:
+            text = "These pages keep their canonical, because it names another page:"
+            yield notice("canonical-kept", text, edits.authors_canonicals)
+        if edits.unsafe:
+            text = (
                 "These files cannot be edited safely, so they are left alone. Fix them, or give "
-                "their directory to --exclude:",
-                edits.unsafe,
-            ),
-        }
-        yield from (notice(code, text, items) for code, (text, items) in notices.items() if items)
+                "their directory to --exclude:"
+            )
+            yield notice("page-not-edited", text, edits.unsafe)
         if edits.refused:
             text = "These pages could not be edited. Check their permissions, then run again:"
             yield warning("write-failed", text, edits.refused)
