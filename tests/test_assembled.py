@@ -30,7 +30,7 @@ def test_the_root_index_names_the_default_version(mkdocs, tmp_path, kind):
     assert site.links() == ["2.0/", "2.0/a/"]
     assert (site / "robots.txt").read_text() == f"Sitemap: {URL}sitemap-index.xml\n"
     assert (site / "sitemap.xml").read_bytes() == (site / "sitemap-index.xml").read_bytes()
-    assert check(site.folder, status=0) == {}
+    assert list(check(site.folder, status=0)) == ["competing-versions"]
     join(site.folder, "--versions", "all")
     assert sorted(site.index()) == ["1.0/sitemap.xml", "2.0/sitemap.xml"]
     join(site.folder, "--versions", "1.0")
@@ -47,7 +47,7 @@ def test_canonical_version_lists_each_url_once_from_its_own_folder(mkdocs, tmp_p
         assert site.links() == ["latest/", "latest/a/"]
     found = check(site.folder)
     assert found == {
-        "dead-canonical": [f"its canonical, {URL}latest/dropped/, has no file in the folder"]
+        "dead-canonical": [f"its canonical, {URL}latest/dropped/, has no file in the directory"]
     }
 
     join(site.folder, "--canonical", "latest")

@@ -34,8 +34,9 @@ def alias(root, name, target, kind="symlink"):
         shutil.copytree(path.parent / target, path)
 
 
-def assert_passes_check(root):
-    assert json.loads(command("check", root, "--format=json"))["findings"] == []
+def assert_passes_check(root, allowed_warning=None):
+    findings = json.loads(command("check", root, "--format=json"))["findings"]
+    assert [each for each in findings if each["code"] != allowed_warning] == []
 
 
 @pytest.mark.parametrize("kind", ["symlink", "copy"])
@@ -253,7 +254,8 @@ def test_random_releases(tmp_path, seed):
         flags += rng.choice([[], ["--versions", "all"]])
         join(live, *flags)
 
-        assert_passes_check(live)
+        # With all versions, the index lists the same orphan in each version that has it.
+        assert_passes_check(live, "competing-versions" if "all" in flags else None)
         before = stamps(live)
         join(live, *flags)
         assert stamps(live) == before
