@@ -1,4 +1,4 @@
-"""`write_sitemaps` with gzip, on addresses with 5,000 distinct dates."""
+"""Measure `write_sitemaps` with gzip, on URLs with 5,000 distinct dates."""
 
 import tempfile
 from functools import partial

@@ -58,7 +58,7 @@ def sphinx(tmp_path):
 
 @pytest.fixture(params=[MkDocs, pytest.param(Sphinx, marks=pytest.mark.sphinx)])
 def project(request, tmp_path):
-    """The same test, through each host."""
+    """Run the same test with each generator."""
     return request.param(tmp_path / "project").start()
 
 

@@ -48,7 +48,7 @@ def test_a_shallow_clone_dates_only_what_it_can(three_commits):
     ("variable", "remedy"),
     [("GITLAB_CI", "GIT_DEPTH: 0"), ("READTHEDOCS", "post_checkout"), ("CF_PAGES", "Cloudflare")],
 )
-def test_the_remedy_fits_the_service(mkdocs, variable, remedy):
+def test_the_fix_fits_the_service(mkdocs, variable, remedy):
     mkdocs.commit("2020-01-01")
     mkdocs.commit("2021-01-01")
     clone = mkdocs.clone("--depth=1")

@@ -98,7 +98,7 @@ def test_ignored_commits(project):
     assert "not in this clone: abcdef012345" in project.log
 
 
-def test_an_ignored_move_of_the_whole_docs_folder(mkdocs):
+def test_an_ignored_move_of_the_whole_docs_directory(mkdocs):
     mkdocs.docs.rename(mkdocs.root / "manual")
     mkdocs.commit("2020-01-01")
     (mkdocs.root / "manual").rename(mkdocs.docs)

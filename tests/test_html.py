@@ -23,7 +23,7 @@ PAGES = st.lists(st.sampled_from(PIECES) | st.binary(max_size=4)).map(b"".join)
 
 @settings(max_examples=600)
 @given(PAGES | st.binary())
-def test_any_bytes_give_only_valid_addresses(data):
+def test_any_bytes_give_only_valid_urls(data):
     tree = parse(data)
     claimed = resolve_head_urls(read_head(tree), URL)
     for address in (claimed.base, *claimed.canonicals, *read_content(tree, claimed.base).images):

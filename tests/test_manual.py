@@ -103,7 +103,7 @@ def test_every_flag_is_explained(name):
     command = main.commands[name]
     commands = getattr(command, "commands", {name: command}).values()
     flags = {flag for each in commands for p in each.params for flag in p.opts if "--" in flag}
-    named = set(re.findall(r"--[a-z-]{4,}(?<!--)", manual(f"commands/{name}")))
+    named = set(re.findall(r"(?<!-)--[a-z][a-z-]+", manual(f"commands/{name}")))
     assert flags <= named
     assert named <= {flag for flags in interface()["commands"].values() for flag in flags}
 
@@ -114,10 +114,12 @@ def test_the_examples_give_what_the_readme_shows(generator, tmp_path):
     made = shutil.ignore_patterns("site", "_build")
     shutil.copytree(ROOT / "examples" / generator, root, ignore=made)
     commit(root, "2025-06-01")
-    flags = {"mkdocs": "build --strict", "sphinx": "-b dirhtml -W docs site"}[generator]
+    flags = {"mkdocs": "build --strict", "sphinx": "-b dirhtml -W docs _build"}[generator]
     log = run(sys.executable, "-m", generator, *flags.split(), cwd=root)
     assert "sitemap-ext: 3 pages in sitemap.xml, 3 dated; " in log
-    site = Output(root / "site", "https://docs.example.com/")
+    site = Output(
+        root / ("site" if generator == "mkdocs" else "_build"), "https://docs.example.com/"
+    )
     assert site.days() == {
         "": "2025-06-01",
         "guide/install/": "2025-06-01",
@@ -129,3 +131,9 @@ def test_the_examples_give_what_the_readme_shows(generator, tmp_path):
 
     shown = blocks((ROOT / "README.md").read_text("utf-8"), "xml")[0]
     assert timeless((site / "sitemap.xml").read_text()) == timeless(shown)
+
+    [home] = (root / "docs").glob("index.*")
+    home.write_text(f"{home.read_text()}\nOne more word.\n")
+    log = run(sys.executable, "-m", generator, *flags.split(), cwd=root)
+    [summary] = blocks((ROOT / "README.md").read_text("utf-8"), "text")
+    assert summary.rpartition(";")[0] in log

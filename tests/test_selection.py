@@ -115,7 +115,7 @@ def test_robots_rules_count_only_at_the_root_and_for_all_search_engines(project)
     assert project.build().links() == ["", "a/"]
 
 
-def test_patterns_match_the_address_or_the_source(project):
+def test_patterns_match_the_url_or_the_source(project):
     project.pages("api/a", "api/keep", "old", "安装", "stay")
     project.options["exclude"] = ["api/*", f"!api/keep{project.suffix}", "/old/", "安装"]
     assert project.build().links() == ["", "api/keep/", "stay/"]

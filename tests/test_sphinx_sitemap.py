@@ -16,7 +16,7 @@ from tests.support.output import URL, Output, locs, texts
         {"sitemap_url_scheme": "{link}", "sitemap_filename": "map.xml"},
     ],
 )
-def test_the_same_settings_give_the_same_addresses(sphinx, builder, settings):
+def test_the_same_settings_give_the_same_urls(sphinx, builder, settings):
     sphinx.builder = builder
     sphinx.pages("a", "guide/index", "old/x", "old/deep/y")
     sphinx.settings = {"version": "1.2", "sitemap_excludes": ["search*", "genindex*", "old/*"]}

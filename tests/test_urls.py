@@ -1,4 +1,4 @@
-"""Properties of address encoding."""
+"""Properties of URL encoding."""
 
 import re
 from urllib.parse import unquote

@@ -62,7 +62,7 @@ class Output:
         }
 
     def entries(self):
-        """Address below the site's URL to element."""
+        """Map each URL below the site URL to its element."""
         names = [name for name in self.index() if not name.startswith("sitemap-news.")]
         found = [entry for name in names for entry in parse(self / name)]
         by_link = {texts(entry, "s:loc")[0].removeprefix(self.url): entry for entry in found}

@@ -1,4 +1,4 @@
-"""A small documentation project that either host can build. Both give folder-style addresses."""
+"""A small documentation project that either generator can build, with directory URLs."""
 
 import json
 import os
@@ -52,7 +52,7 @@ class Project:
     def __init__(self, root):
         self.root = root
         self.url = URL
-        #: The extension's options, and the host's own settings.
+        #: The extension's options, and the generator's own settings.
         self.options = {}
         self.settings = {}
         self.log = ""

@@ -1,4 +1,4 @@
-"""The address under which a page is listed."""
+"""The URL under which a page is listed."""
 
 import re
 from urllib.parse import unquote
