@@ -241,3 +241,49 @@ def test_the_build_command(tmp_path):
     assert Output(project.root / "site").days() == {"a.html": OLD, "b.html": NEW}
     page = (project.root / "site/b.html").read_text()
     assert f'<meta property="article:modified_time" content="{NEW}T12:00:00Z"></head>' in page
+
+
+def rebuilt_elsewhere(project, tmp_path):
+    """Build a project, then build it in another directory on another day. Return the new days."""
+    project.options["previous"] = str(tmp_path / "live")
+    project.commit(OLD)
+    first = {"PYTHONHASHSEED": "1", "SOURCE_DATE_EPOCH": "1600000000"}
+    project.build(strict=False, env=first).folder.rename(tmp_path / "live")
+    project.settings["edit_uri"] = "edit/other/docs/"
+    project.commit(NEW)
+    second = {"PYTHONHASHSEED": "2", "SOURCE_DATE_EPOCH": "1700000000"}
+    return project.clone("--depth=1").build(strict=False, env=second).days()
+
+
+def test_what_varies_between_two_sphinx_builds_dates_no_page(sphinx, tmp_path):
+    sphinx.extensions += ["sphinx.ext.autodoc", "sphinx.ext.todo", "sphinx_gallery.gen_gallery"]
+    sphinx.settings["todo_include_todos"] = True
+    sphinx.settings["sphinx_gallery_conf"] = {
+        "examples_dirs": "../examples",
+        "gallery_dirs": "gallery",
+        "image_scrapers": (),
+        "reset_modules": (),
+    }
+    sphinx.code = "import os, sys\nsys.path.insert(0, os.path.abspath('..'))"
+    sphinx.file("examples/GALLERY_HEADER.rst", "Examples\n========\n")
+    script = "import os, time\ntime.sleep(int(os.environ['PYTHONHASHSEED']) / 50)\n"
+    output = "print(object(), set('abcdef'), os.getcwd())\n"
+    sphinx.file("examples/plot_a.py", f'"""\nA\n=\n"""\n{script}{output}')
+    module = "class Odd:\n    __repr__ = lambda self: repr(set('abcdef'))\ndef f(a=Odd()): 'Do.'\n"
+    sphinx.file("module.py", module)
+    sphinx.page("api", ".. autofunction:: module.f")
+    sphinx.page("today", "Built on |today|.\n\n.. todo:: Write.\n\n.. todolist::")
+    sphinx.file(".gitignore", "site/\n.doctrees/\n__pycache__/\ngallery/\nsg_*\n")
+    days = rebuilt_elsewhere(sphinx, tmp_path)
+    assert days == dict.fromkeys(["", "api/", "today/", "gallery/", "gallery/plot_a/"], OLD)
+
+
+def test_what_varies_between_two_mkdocs_builds_dates_no_page(mkdocs, tmp_path):
+    mkdocs.material(features=["content.action.edit"])
+    mkdocs.plugins += ["macros", "markdown-exec"]
+    mkdocs.settings |= {"repo_url": "https://example.org/docs", "edit_uri": "edit/main/docs/"}
+    mkdocs.settings["markdown_extensions"] = ["pymdownx.superfences"]
+    mkdocs.page("commit", "From {{ git.short_commit }}: [Get it](/a.zip?v={{ git.short_commit }})")
+    code = "import os\nprint(object(), set('abcdef'), os.getcwd())"
+    mkdocs.page("output", f'```python exec="on" result="text"\n{code}\n```')
+    assert rebuilt_elsewhere(mkdocs, tmp_path) == dict.fromkeys(["", "commit/", "output/"], OLD)
