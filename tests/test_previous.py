@@ -229,15 +229,18 @@ def test_under_mike_a_new_version_inherits_the_default_versions_dates(mkdocs, se
     assert release("1.0", "2022-01-01") == {"": OLD, "a/": OLD}
 
 
-def test_the_build_command(tmp_path):
+@pytest.mark.parametrize(
+    ("flag", "env"), [("site", {}), ("other", {"SITEMAP_EXT_PREVIOUS": "site"})]
+)
+def test_the_build_command(tmp_path, flag, env):
     for text, day in (("One", OLD), ("Two", NEW)):
         project = Deploys(tmp_path / "project")
         for name, body in (("a", "Same"), ("b", text)):
             write(project.root / f"docs/{name}.md", text)
             write(project.root / f"site/{name}.html", html(body=f"{body}<i>{text}</i>"))
         project.commit(day)
-        flags = "--source docs --previous site --content-ignore i --page-dates"
-        cli("build", "site", "--site-url", URL, *flags.split(), cwd=project.root)
+        flags = f"--source docs --previous {flag} --content-ignore i --page-dates"
+        cli("build", "site", "--site-url", URL, *flags.split(), cwd=project.root, env=env)
     assert Output(project.root / "site").days() == {"a.html": OLD, "b.html": NEW}
     page = (project.root / "site/b.html").read_text()
     assert f'<meta property="article:modified_time" content="{NEW}T12:00:00Z"></head>' in page

@@ -1,5 +1,6 @@
 """The `build` command."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ import click
 from msgspec.structs import replace
 
 from sitemap_ext._cli.common import FOLDER, finish, needed_site_url
-from sitemap_ext._cli.flags import option_flags, options_from_flags
+from sitemap_ext._cli.flags import absolute_place, option_flags, options_from_flags
 from sitemap_ext._generators.output import has_own_sitemap, is_dirhtml
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._model import Page
 from sitemap_ext._options import Options
+from sitemap_ext._options.previous import VARIABLE
 from sitemap_ext._pages.folder import directory_pages, likelier_docs
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.urls import is_html
@@ -93,6 +95,9 @@ def _build_directory(directory: Path, source: Path | None, given: Mapping[str, A
     if options.url_style == "host" and is_dirhtml(directory):
         # Up to Sphinx 8.0, its canonical tags name an index.html that the site never links to.
         options = replace(options, url_style="directory")
+    if place := os.environ.get(VARIABLE, "").strip():
+        # There is no configuration file whose directory the path could start at.
+        os.environ[VARIABLE] = absolute_place(place)
     pages = list(directory_pages(directory, source))
     _require_html(directory, pages, options)
     messages = [*unused_options(directory), *_source_notices(pages, source, options, "--source")]

@@ -59,11 +59,12 @@ def options_from_flags(flags: Mapping[str, object]) -> dict[str, Any]:
     if given.get("report"):
         given["report"] = str(Path(given["report"]).absolute())
     if "previous" in given:
-        given["previous"] = tuple(map(_absolute_place, given["previous"]))
+        given["previous"] = tuple(map(absolute_place, given["previous"]))
     return given
 
 
-def _absolute_place(place: str) -> str:
+def absolute_place(place: str) -> str:
+    """Make a value of `previous` start at the current directory, if it is a path."""
     is_path = place.lower() not in ("live", "none") and "://" not in place
     return str(Path(place).absolute()) if is_path else place
 
