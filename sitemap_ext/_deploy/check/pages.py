@@ -38,7 +38,7 @@ class PageCheck:
         paths = dict.fromkeys((*filter(self._folder.has_file, helpers), *filter(is_html, entries)))
         without_entries = self._layout.without_entries(entries)
         canonicals = CanonicalCheck(self._site, self._findings)
-        # For each page that can be indexed, whether `index` has left it out of the sitemap.
+        # For each page that can be indexed, whether `index` has recorded it as an old version.
         indexable: dict[str, bool] = {}
         for path in track(list(paths), "Reading pages"):
             page, listed_as = self._site.page(path), entries.get(path)
@@ -55,7 +55,7 @@ class PageCheck:
             if is_left_out or page.noindex or self._robots.blocks(url):
                 continue
             if all(same_page(canonical, own) for canonical in page.canonicals):
-                indexable[path] = in_version and not listed_as
+                indexable[path] = in_version
                 if not (listed_as or in_version or path.startswith(without_entries)):
                     self.unlisted[path] = url
         canonicals.finish()
