@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 import sys
@@ -38,6 +39,12 @@ def _own_surroundings(tmp_path_factory):
         patch.setenv("COLUMNS", "1000")
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
         yield
+
+
+def pytest_sessionstart():
+    """Compile the product once. Where Python may not cache bytecode, every build would do it."""
+    for package in Path(__file__).parents[1].glob("*sitemap_ext"):
+        compileall.compile_dir(package, quiet=2)
 
 
 def pytest_collection_modifyitems(items):

@@ -34,9 +34,9 @@ def alias(root, name, target, kind="symlink"):
         shutil.copytree(path.parent / target, path)
 
 
-def assert_passes_check(root, allowed_warning=None):
+def assert_passes_check(root):
     findings = json.loads(command("check", root, "--format=json"))["findings"]
-    assert [each for each in findings if each["code"] != allowed_warning] == []
+    assert findings == []
 
 
 @pytest.mark.parametrize("kind", ["symlink", "copy"])
@@ -254,8 +254,7 @@ def test_random_releases(tmp_path, seed):
         flags += rng.choice([[], ["--versions", "all"]])
         join(live, *flags)
 
-        # With all versions, the index lists the same orphan in each version that has it.
-        assert_passes_check(live, "competing-versions" if "all" in flags else None)
+        assert_passes_check(live)
         before = stamps(live)
         join(live, *flags)
         assert stamps(live) == before

@@ -1,6 +1,7 @@
 """Reading the last deploy: from files, from a live site, and through both generators."""
 
 import codecs
+import gzip
 import shutil
 import sys
 
@@ -46,7 +47,8 @@ def test_each_kind_of_place(site, serve, tmp_path):
 
 
 def test_live_asks_for_a_fresh_copy_under_the_stem_of_filename(site, serve, tmp_path):
-    server = serve(lambda request: (200, (tmp_path / "live" / MANIFEST).read_bytes()))
+    packed = gzip.compress((tmp_path / "live" / MANIFEST).read_bytes())
+    server = serve(lambda request: (200, packed, {"Content-Encoding": "gzip"}))
     site.url, site.options = server.url, {"previous": "Live"}
     assert site.deploy() == {"a": OLD}
     site.options["filename"] = "map.xml"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitemap_ext._dates.manifest import DamagedManifest, Manifest, manifest_name, parse_manifest
-from sitemap_ext._deploy.read.reader import Unreadable, parse_sitemap, read_limited
+from sitemap_ext._deploy.read.reader import Unreadable, decompressed, parse_sitemap, read_limited
 from sitemap_ext._generators import mike
 from sitemap_ext._messages import Message, notice, warning
 from sitemap_ext._options.previous import LIVE, VARIABLE, is_url
@@ -132,9 +132,11 @@ class PreviousReader:
             reply = get(path + mark + query, _TIMEOUT, _FRESH)
             if reply.status in (404, 410):
                 return Found(path)
-            is_page = reply.status == 200 and bool(_HTML.match(reply.body))
+            # A storage service sends a file that was uploaded compressed as it is.
+            body = decompressed(reply.body) if reply.status == 200 else b""
+            is_page = bool(_HTML.match(body))
             if reply.status == 200 and not is_page:
-                return Found(path, parse_manifest(reply.body, path))
+                return Found(path, parse_manifest(body, path))
         except (Unreadable, DamagedManifest) as error:
             return Found(path, problem=re.sub(r"\?[^\s,;]+", "", str(error)))
         # Some hosts answer like this for every missing file. A readable sitemap shows that the

@@ -25,6 +25,7 @@ __all__ = [
     "Document",
     "Item",
     "Unreadable",
+    "decompressed",
     "is_plain_url",
     "looks_like_html",
     "normal_url",
@@ -65,7 +66,7 @@ def parse_sitemap(data: bytes, *, details: bool = True) -> Document:
 
     Without `details`, each item has only its URL, its line and its date, which is faster.
     """
-    data = _decompressed(data)
+    data = decompressed(data)
     if b"\0" in data[:1024]:
         raise Unreadable("not-utf8", "it is not UTF-8 text; it looks like UTF-16 or binary data")
     space = _LEADING_SPACE.match(data)
@@ -86,7 +87,8 @@ def parse_sitemap(data: bytes, *, details: bool = True) -> Document:
     return document._replace(late_declaration=is_late)
 
 
-def _decompressed(data: bytes) -> bytes:
+def decompressed(data: bytes) -> bytes:
+    """Undo gzip compression, if there is any. Raise Unreadable past MAX_READ."""
     # A server may compress a .gz file a second time.
     for _ in range(2):
         if data.startswith(b"\x1f\x8b"):
