@@ -37,6 +37,18 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
+@contextmanager
+def reading() -> Iterator[None]:
+    """Turn an OSError about a file into a `read-failed` error."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None:
+            raise
+        text = f"Could not read {error.filename}: {error.strerror}. Check its permissions."
+        raise SitemapError(text, "read-failed") from None
+
+
 def write_file(path: Path, data: bytes) -> None:
     """Create or replace one file atomically, and keep its permissions and owner.
 

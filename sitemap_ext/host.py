@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from msgspec.structs import asdict, replace
 
 from sitemap_ext import _pipeline, _writer
-from sitemap_ext._files import locked, write_file, write_output
+from sitemap_ext._files import locked, reading, write_file, write_output
 from sitemap_ext._generators.helper_pages import is_helper_page
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._model import Export, Page, Site
@@ -140,7 +140,7 @@ class Build:
             export=Export(os.fspath(export[0]), export[1]) if export else None,
         )
         last_deploy = self._previous.read(url, offline=self._preview) if self._previous else None
-        with locked(self._directory):
+        with locked(self._directory), reading():
             report = _pipeline.run(pages, site, options, last_deploy, self._page_dates)
         # For each code, the adapter's message is the more exact one.
         own = {each.code: each for each in (*messages, *url_warnings, *self._failure_notices())}

@@ -1,6 +1,6 @@
 """Unusual HTML is judged correctly, and never stops a build or forges a log line."""
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from sitemap_ext import Options, Page, generate
@@ -101,6 +101,7 @@ TEMPLATES = [
     '<script>location.replace("{}")</script>',
 ]
 AWKWARD = [
+    *("/http://[", "/a//[", "_images/a1.png", "_images/%00", "sitemap-ext-date-5f0c7a"),
     *(
         "",
         " ",
@@ -145,14 +146,14 @@ MARKUP = st.builds(str.format, st.sampled_from(TEMPLATES), VALUE, VALUE, VALUE)
 
 
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@example(['<iframe src="https://youtube.com/embed/a" title="None" aria-description="none">'])
 @given(st.lists(MARKUP, max_size=6))
 def test_nothing_in_a_pages_html_stops_a_build(tmp_path, markup):
     write(tmp_path / "index.html", html())
     write(tmp_path / "a.html", "".join(markup).encode())
     news = {"name": "N", "language": "en"}
-    options = Options(
-        site_url=URL, lastmod=(), images=True, videos=True, news=news, split_by="language"
-    )
+    features = {"images": True, "videos": True, "page_dates": True, "previous": ["."]}
+    options = Options(site_url=URL, news=news, split_by="language", **features)
     pages = [Page("index.html"), Page("a.html", meta={"date": "2024-03-04"})]
     assert generate(pages, tmp_path, options, root=tmp_path).listed >= 1
     for name in Output(tmp_path).index():

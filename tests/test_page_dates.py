@@ -94,9 +94,12 @@ def test_a_template_variable_in_the_main_content_never_dates_the_page(mkdocs):
     template = f'{{% extends "base.html" %}}{{% block content %}}{content}{{% endblock %}}'
     mkdocs.file("overrides/main.html", template)
     mkdocs.settings["theme"] = {"name": "mkdocs", "custom_dir": "overrides", "locale": "fr"}
-    mkdocs.options |= {"page_dates": True, "previous": "site", "lastmod_format": "date"}
+    mkdocs.options |= {"previous": "site", "lastmod_format": "date"}
     mkdocs.commit(OLD)
     mkdocs.build()
+    mkdocs.options["page_dates"] = True
+    mkdocs.commit("2020-12-01")
+    mkdocs.rebuild()
     mkdocs.commit(NEW)
     site = mkdocs.rebuild()
     assert stated_times(site) == {"": [OLD]}

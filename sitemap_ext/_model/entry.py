@@ -11,6 +11,7 @@ from sitemap_ext._protocol.times import ACCEPTED, parse_time
 
 ChangeFreq = Literal["always", "hourly", "daily", "weekly", "monthly", "yearly", "never"]
 Priority = Annotated[float, Meta(ge=0, le=1)]
+_Prose = Annotated[str, Meta(extra={"prose": True})]
 Time = Annotated[Any, Meta(extra={"parse": parse_time, "accepts": ACCEPTED})]
 
 
@@ -40,8 +41,8 @@ class Video(Struct, frozen=True, kw_only=True):
     """
 
     thumbnail_loc: str | None = None
-    title: str | None = None
-    description: str | None = None
+    title: _Prose | None = None
+    description: _Prose | None = None
     content_loc: str | None = None
     player_loc: str | None = None
     duration: Annotated[int, Meta(ge=1, le=MAX_VIDEO_SECONDS)] | None = None

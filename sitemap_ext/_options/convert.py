@@ -5,7 +5,8 @@ A declaration can add to a type, through `Meta(extra=...)`:
 - `parse`: a function that gives the value its final form, or raises ValueError with words that
   follow the value in a sentence;
 - `accepts`: the words for what is allowed, where the type alone says too little;
-- `secret`: true if no message may show the value.
+- `secret`: true if no message may show the value;
+- `prose`: true if the word "none" is a value like any other, and does not mean "not set".
 """
 
 import os
@@ -122,15 +123,16 @@ def convert_field(
         return name, _convert(value, fields[name].type, spelt(name))
     except _Mismatch:
         problem = f"is not accepted; use {accepted(fields[name].type)}"
-        if _is_secret(fields[name].type):
+        if _is_marked(fields[name].type, "secret"):
             raise Invalid(f"{spelt(name)}: the value (not shown) {problem}.") from None
         raise _invalid(spelt(name), value, problem) from None
 
 
-def _is_secret(kind: types.Type) -> bool:
+def _is_marked(kind: types.Type, mark: str) -> bool:
+    """Tell whether a type, or one of its alternatives, is declared with this key in `extra`."""
     if isinstance(kind, types.Metadata):
-        return bool((kind.extra or {}).get("secret")) or _is_secret(kind.type)
-    return isinstance(kind, types.UnionType) and any(map(_is_secret, kind.types))
+        return bool((kind.extra or {}).get(mark)) or _is_marked(kind.type, mark)
+    return isinstance(kind, types.UnionType) and any(_is_marked(t, mark) for t in kind.types)
 
 
 def _invalid(name: str, value: object, problem: object) -> Invalid:
@@ -150,7 +152,10 @@ def _convert(value: object, kind: types.Type, name: str) -> Any:
                     raise Invalid(f"{name}: the value (not shown) {error}.") from None
                 raise _invalid(name, value, error) from None
         case types.UnionType():
-            if kind.includes_none and (value is False or str(value).lower() in ("", "none")):
+            is_none = value is None or (
+                str(value).lower() == "none" and not _is_marked(kind, "prose")
+            )
+            if kind.includes_none and (is_none or value is False or value == ""):
                 if not any(isinstance(t, types.BoolType) for t in kind.types):
                     return None
             for option in kind.types:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
@@ -71,9 +70,5 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
 
 
 def _read_file(file: str) -> bytes:
-    try:
-        with open(file, "rb", buffering=0) as stream:
-            return stream.read()
-    except OSError as error:
-        text = f"Could not read {file}: {error.strerror}. Check its permissions."
-        raise SitemapError(text, "read-failed") from None
+    with open(file, "rb", buffering=0) as stream:
+        return stream.read()

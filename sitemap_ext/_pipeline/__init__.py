@@ -47,7 +47,7 @@ def run(
     theme = theme_pages(selection, site, options)
 
     if last_deploy:
-        read_html = page_dates.rendered_html if page_dates else site.read
+        read_html = page_dates.without_date if page_dates else site.read
         dated = date_by_comparing(
             selection.listed, all_files, last_deploy, read_html, site, options
         )

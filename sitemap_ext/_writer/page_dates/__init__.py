@@ -29,11 +29,13 @@ class PageDates:
         """Tell whether a page from an earlier build can get a new date without being rendered."""
         return self._log is None or self._log.find(path) is not None
 
-    def rendered_html(self, path: str) -> bytes:
-        """Return a page as the generator rendered it, before any date was written into it."""
-        return self._restored(path, (self._directory / path).read_bytes())
+    def without_date(self, path: str) -> bytes:
+        """Return a page as it would look with no date on it, for its fingerprint."""
+        rendered = self._restored(path, (self._directory / path).read_bytes())
+        return apply_edits(rendered, list(visible_date_edits(rendered, None)))[0]
 
     def _restored(self, path: str, html: bytes) -> bytes:
+        """Undo an earlier build's edits, if the page has not been rendered since."""
         undo = self._log.find(path) if self._log else None
         return apply_edits(html, undo)[0] if undo else html
 
