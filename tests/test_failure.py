@@ -84,6 +84,7 @@ def fails_then_recovers(site, prelude):
     before = tree(site)
     script = (
         "import encodings.utf_8_sig, os, protego, resource, sitemap_ext._cli as c\n"
+        "import sitemap_ext._cli.project_config\n"
         f"{prelude}\nc.main(['build', '.', '--site-url', '{URL}'])"
     )
     assert "[write-failed]" in run(sys.executable, "-c", script, cwd=site, status=2)

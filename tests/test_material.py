@@ -132,7 +132,7 @@ def test_zensical_keeps_its_navigation(material, serve, browser):
     expected = {"": "2020-01-01", "a/": "2020-01-01", "b/": "2020-01-01", "target/": "2021-01-01"}
     assert Output(material.out, material.url).days() == expected
     assert follows_instantly(browser, material.url, "target/")
-    assert "no problems" in cli("check", material.out)
+    assert "no problems" in cli("check", material.out, "--site-url", material.url)
 
 
 @pytest.mark.parametrize("feature", ["language switch", "one preview", "all previews"])

@@ -115,7 +115,7 @@ def test_news(project):
     project.page("blog/today", date="2024-06-10", title=AWKWARD)
     project.page("blog/edge", date="2024-06-08T14:00:00+02:00")
     project.page("blog/stale", date="2024-06-08T11:59:59Z")
-    project.page("blog/scheduled", date="2024-06-11")
+    project.page("blog/scheduled", date="2024-06-12")
     project.page("blog/undated")
     project.page("elsewhere", date="2024-06-10")
     site = project.build(env=NOW)

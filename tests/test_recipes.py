@@ -40,9 +40,12 @@ def test_github_pages_over_two_deploys(committed, serve, tmp_path):
     committed.url = serve(tmp_path / "live").url
     committed.options = yaml.safe_load(recipe(None))["plugins"][1]["sitemap-ext"]
     committed.commit("2021-06-01")
+    # `check` rejects a loopback URL unless it is told to expect one.
+    check_here = f"check site --site-url {committed.url}"
+    commands = [each.replace("check site", check_here) for each in workflow("GitHub Pages")]
     for day, shallow in (("2021-01-01", "false"), ("2022-01-01", "true")):
         clone = committed.clone("--depth=1")
-        assert "no problems" in follow(workflow("GitHub Pages"), clone)
+        assert "no problems" in follow(commands, clone)
         assert Output(clone.out, committed.url).days() == DAYS | {"a/": day}
         assert clone.git("rev-parse", "--is-shallow-repository") == shallow
         shutil.copytree(clone.out, tmp_path / "live", dirs_exist_ok=True)

@@ -1,6 +1,7 @@
 """The JSON Schema tells an editor what a build would say."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -71,7 +72,8 @@ def test_the_manuals_configurations_are_valid():
     pages = (path.read_text("utf-8") for path in ROOT.glob("docs/*.md"))
     texts = [text for page in pages for text in blocks(page, "yaml") if "plugins:" in text]
     assert len(texts) >= 5
-    for config in map(yaml.safe_load, texts):
+    for text in texts:
+        config = yaml.safe_load(re.sub(r"!ENV \[\w+, (.*)\]", r"\1", text))
         MKDOCS.validate(config)
         last = config["plugins"][-1]
         parse_options(last["sitemap-ext"] if isinstance(last, dict) else {})

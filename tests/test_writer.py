@@ -98,7 +98,7 @@ def test_splitting_loses_nothing_and_exceeds_no_limit(
 @pytest.mark.parametrize(
     ("entry", "words"),
     [
-        (Entry("/docs/relative"), "not a full address"),
+        (Entry("/docs/relative"), "not a full URL"),
         (Entry("https://example.org/docs/"), "covers only that directory"),
         (Entry("http://example.com/docs/"), "covers only that directory"),
         (Entry(f"{URL}docs-old/"), "covers only that directory"),
@@ -113,7 +113,7 @@ def test_splitting_loses_nothing_and_exceeds_no_limit(
         (Entry(f"{URL}docs/a", priority="1.5"), "0.0 to 1.0"),
         (Entry(f"{URL}docs/a", priority=float("nan")), "0.0 to 1.0"),
         (Entry(f"{URL}docs/a", images=[f"{URL}{n}" for n in range(1001)]), "1,001 images"),
-        (Entry(f"{URL}docs/a", images=["data:image/png,"]), "not a full address"),
+        (Entry(f"{URL}docs/a", images=["data:image/png,"]), "not a full URL"),
         (Entry(f"{URL}docs/a", alternates=[Alternate("es-419", f"{URL}docs/a")]), "two-letter"),
         (Entry(f"{URL}docs/a", alternates=[Alternate("de", URL)]), "name the entry itself"),
         (

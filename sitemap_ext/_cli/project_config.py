@@ -46,7 +46,10 @@ def options_of(project: Project, flags: Mapping[str, Any]) -> Options:
 
 def unused_options(directory: Path) -> list[Message]:
     """Give a notice if the project of a built directory has options, which DIR alone ignores."""
-    places = (Path(), Path(os.path.normpath(directory / "..")))
+    places = [Path(os.path.normpath(directory / ".."))]
+    # A project in the current directory says nothing about a site that was built elsewhere.
+    if directory.resolve().is_relative_to(Path.cwd().resolve()):
+        places.insert(0, Path())
     return _unused([f for place in places for f in config_files_in(place)], "DIR was given")
 
 

@@ -100,7 +100,7 @@ class Validator:
         try:
             loc = normalise(url)
         except ValueError as error:
-            raise ValueError(f"its URL {error}") from None
+            raise ValueError(f"it {error}") from None
         if not loc.startswith(self._site_url):
             raise ValueError(f"a sitemap at {self._site_url} covers only that directory and below")
         return loc
