@@ -76,7 +76,8 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
     # After static-i18n (-100) has moved the blog's files to their final places.
     @event_priority(-200)
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
-        for file in files.documentation_pages() if self._options.page_dates else ():
+        may_skip_dates = self._options.page_dates and not self._will_be_cleaned
+        for file in files.documentation_pages() if may_skip_dates else ():
             if self._build.must_render(file.dest_uri):
                 file.is_modified = lambda: True  # type: ignore[method-assign]
         self._collector.prepare(files, config)

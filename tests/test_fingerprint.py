@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from sitemap_ext._dates.visible import read_visible
 from tests.support.deploys import Deploys
 from tests.support.output import URL
-from tests.support.project import write
+from tests.support.project import html, write
 
 OLD, NEW = "2020-01-01", "2021-01-01"
 TASK = '<ul><li><input type="checkbox" disabled {}> Task</li></ul>'
@@ -146,3 +147,19 @@ def test_content_ignore(site):
         site.page("b", f'Text <p class="other">{text}</p>')
         days = site.deploy(day)
     assert days == {"a": OLD, "b": NEW}
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "<nav>Menu</nav>",
+        '<!-- <div class="md-content__inner">Old</div> -->',
+        """<script>x = '<div class="md-content__inner">Old</div>'</script>""",
+        "<p>The class md-content__inner is Material's.</p>",
+        '<div class="bd-article-container">',
+    ],
+)
+@pytest.mark.parametrize("main", ['role="main"', "role=main", "ROLE='main'"])
+def test_the_main_content_is_found_whatever_comes_before_it(before, main):
+    page = html('<meta charset="iso-8859-1">', f"{before}<div {main}><p>Café</div><p>After</p>")
+    assert read_visible(page.encode("latin-1")).text == "Café"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from sitemap_ext._generators.markup import MAIN_CONTENT, NOT_CONTENT
+from sitemap_ext._generators.markup import MAIN_CONTENT, MAIN_CONTENT_CLUES, NOT_CONTENT
 
 _LINKING = "a[href], area[href], img, iframe, video, audio, source[src], embed, object"
 _TARGET_ATTRIBUTES = ("href", "data-src", "src", "data", "srcset", "poster")
@@ -31,10 +31,13 @@ class Visible(NamedTuple):
 
 def read_visible(html: bytes, ignored: Sequence[str] = ()) -> Visible:
     """Read a page's main content, without the elements that match the `ignored` selectors."""
-    tree = LexborHTMLParser(html, encoding=True)
-    for selector in ignored:
-        _remove(tree.css(selector))
-    main = _main_content(tree)
+    # A selector of the user's may name any ancestor of the main content.
+    main = None if ignored else _main_content_quickly(html)
+    if main is None:
+        tree = LexborHTMLParser(html, encoding=True)
+        for selector in ignored:
+            _remove(tree.css(selector))
+        main = _main_content(tree)
     if main is None:
         return Visible()
     _remove([node for node in main.css(NOT_CONTENT) if node != main])
@@ -60,6 +63,28 @@ def _remove(nodes: Sequence[LexborNode]) -> None:
     for node in reversed({node.mem_id: node for node in nodes}.values()):
         if node.tag != "html":
             node.remove()
+
+
+def _main_content_quickly(html: bytes) -> LexborNode | None:
+    """Find the main content without parsing the navigation before it, which is most of a page.
+
+    Return None if there is any doubt.
+    """
+    head_end = html.find(b"</head>")
+    for selector, clues in MAIN_CONTENT_CLUES.items() if head_end > 0 else ():
+        found = (at for clue in clues if (at := html.find(clue, head_end)) > 0)
+        if (position := next(found, None)) is None:
+            continue
+        start = html.rfind(b"<", 0, position)
+        for opening, closing in ((b"<!--", b"-->"), (b"<script", b"</script")):
+            if (last := html.rfind(opening, head_end, position)) > 0:
+                if html.find(closing, last, start) < 0:
+                    return None
+        # The head stays, because it gives the encoding.
+        part = html[:head_end] + b"</head><body>" + html[start:]
+        matches = LexborHTMLParser(part, encoding=True).css(selector)
+        return matches[0] if len(matches) == 1 else None
+    return None
 
 
 def _main_content(tree: LexborHTMLParser) -> LexborNode | None:

@@ -16,6 +16,13 @@ MAIN_CONTENT = (
     "body",
 )
 
+#: For the first of those selectors: how an element that matches is spelt in the HTML.
+MAIN_CONTENT_CLUES = {
+    MAIN_CONTENT[0]: (b"md-content__inner",),
+    MAIN_CONTENT[1]: (b"bd-article",),
+    MAIN_CONTENT[2]: (b'role="main"', b"role=main"),
+}
+
 #: The parts whose headings, images and videos are not the page's own.
 NOT_MEDIA = (
     "nav, footer, body > header, noscript, .headerlink, .md-source-file, .md-author, .math, "

@@ -10,7 +10,12 @@ from sitemap_ext._messages import Message, count, notice
 from sitemap_ext._model import Page
 from sitemap_ext._protocol.times import format_time, parse_time
 from sitemap_ext._protocol.urls import is_html
-from sitemap_ext._writer.page_dates.markup import apply_edits, meta_tag_edits, visible_date_edits
+from sitemap_ext._writer.page_dates.markup import (
+    apply_edits,
+    has_placeholder,
+    meta_tag_edits,
+    visible_date_edits,
+)
 from sitemap_ext._writer.page_dates.undo import UndoLog
 
 #: Returns the text that a page shows for a date.
@@ -67,7 +72,7 @@ class PageDates:
         current = file.read_bytes()
         rendered = self._restored(page.path, current)
         edits, has_other_tag = meta_tag_edits(rendered, lastmod)
-        if self._format_date:
+        if self._format_date and has_placeholder(rendered):
             text = self._format_date(parse_time(lastmod), page) if lastmod else None
             edits += visible_date_edits(rendered, text)
         html, undo = apply_edits(rendered, edits)

@@ -43,6 +43,10 @@ def apply_edits(html: bytes, edits: Sequence[Edit]) -> tuple[bytes, list[Edit]]:
     return b"".join([*parts, html[position:]]), undo
 
 
+def has_placeholder(html: bytes) -> bool:
+    return _PLACEHOLDER in html
+
+
 def visible_date_edits(html: bytes, text: str | None) -> Iterator[Edit]:
     """Replace each placeholder with the text. With no text, remove it and the words around it."""
     position = html.find(_PLACEHOLDER)
