@@ -33,6 +33,7 @@ nav:
       - extensions.md
       - git-date-plugins.md
       - sphinx-sitemap.md
+      - upgrading.md
   - Reference:
       - options.md
       - dates.md
