@@ -7,16 +7,17 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.inputs import page_names, repository
-from benchmarks.measure import Cost, Rows, best, python, take_turns
+from benchmarks.measure import Cost, Rows, python, take_turns
 
 URL = "https://example.com/"
 PARAGRAPH = "A sentence with **emphasis**, `code` and a [link](https://example.org/). " * 5
+PREVIOUS = "{previous: live.json, page_dates: true}"
 WITH_PREVIOUS = "sitemap-ext with previous and page_dates"
 
 
 def _compare(contenders: Mapping[str, Callable[[], Cost]]) -> Rows:
     """Divide each build's CPU time by that of the bare build in the same round."""
-    costs = take_turns(contenders, rounds=15)
+    costs = take_turns(contenders, rounds=9)
     bare = [cost.cpu for cost in costs.pop("no plugin")]
     yield "no plugin", f"{median(bare):.2f} s CPU"
     for name, each in costs.items():
@@ -36,9 +37,35 @@ def _keep_manifest(folder: Path) -> None:
         manifest.replace(folder / "live.json")
 
 
-def mkdocs(folder: Path) -> Rows:
+def _short_pages(folder: Path) -> None:
     pages = {f"docs/{name}.md": f"# {name}\n\n{PARAGRAPH}\n" for name in page_names(500)}
     repository(folder, pages, 5000)
+
+
+def _timed_directly(folder: Path, settings: str, pages: int) -> Rows:
+    """Time the plugin inside each of five builds, by default and then as a later deploy."""
+    script = Path(__file__).with_name("timed_build.py")
+    for name, options in {"sitemap-ext": "{}", WITH_PREVIOUS: PREVIOUS}.items():
+        plugins = f"plugins: [search, {{sitemap-ext: {options}}}]"
+        (folder / "mkdocs.yml").write_text(
+            f"site_name: B\nsite_url: {URL}\n{settings}\n{plugins}\n"
+        )
+        ratios = []
+        for _ in range(5 + (options == PREVIOUS)):
+            ratios.append(1 + float(python(script, cwd=folder).output.split()[-1]))
+            _expect_dates(folder / "site/sitemap.xml", pages)
+            _keep_manifest(folder)
+        low, _, middle, _, high = sorted(ratios[-5:])
+        yield name, f"{middle:.3f}x (from {low:.3f} to {high:.3f})"
+
+
+def mkdocs_timed_directly(folder: Path) -> Rows:
+    _short_pages(folder)
+    yield from _timed_directly(folder, "", 500)
+
+
+def mkdocs(folder: Path) -> Rows:
+    _short_pages(folder)
 
     def build(plugins: str) -> Cost:
         config = f"site_name: B\nsite_url: {URL}\nplugins: [search, {plugins}]\n"
@@ -52,7 +79,7 @@ def mkdocs(folder: Path) -> Rows:
     contenders = {
         "no plugin": "",
         "sitemap-ext": "sitemap-ext",
-        WITH_PREVIOUS: "{sitemap-ext: {previous: live.json, page_dates: true}}",
+        WITH_PREVIOUS: f"{{sitemap-ext: {PREVIOUS}}}",
         "git-revision-date-localized and metadata-enricher": (
             "git-revision-date-localized, metadata-enricher"
         ),
@@ -90,13 +117,5 @@ def material(folder: Path) -> Rows:
     section = f"## Section {{0}}\n\n{PARAGRAPH}\n\n```python\nprint({{0}})\n```\n\n- One\n- Two\n\n"
     body = "".join(section.format(number) for number in range(20))
     repository(folder, {f"docs/{name}.md": f"# {name}\n\n{body}" for name in page_names(200)}, 5000)
-    (folder / "mkdocs.yml").write_text(
-        f"site_name: B\nsite_url: {URL}\ntheme: material\nplugins: [search, sitemap-ext]\n"
-        "markdown_extensions: [pymdownx.superfences]\n"
-    )
-    script = Path(__file__).with_name("timed_build.py")
-    cost = best({"": partial(python, script, cwd=folder)}, rounds=3)[""]
-    _expect_dates(folder / "site/sitemap.xml", 200)
-    ours, size = float(cost.output.split()[-1]), (folder / "site/index.html").stat().st_size
-    share = f"{ours:.2f} s of {cost.wall:.2f} s, {ours / cost.wall:.1%}"
-    yield f"sitemap-ext, pages of {size // 1000} KB", share
+    settings = "theme: material\nmarkdown_extensions: [pymdownx.superfences]"
+    yield from _timed_directly(folder, settings, 200)

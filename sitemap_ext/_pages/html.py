@@ -10,6 +10,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _DIRECTIVE = re.compile(r"(?:^|[,;\s])(?<!:\s)(?:noindex|none)(?:$|[,;\s])", re.I)
 _HEAD_TAG_END = re.compile(rb"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
+_HEAD_END = re.compile(rb"</head", re.I)
+#: Searching is most of the cost of reading a page. With these letters made equal, one search finds
+#: <meta, <link and <base in any case. Finding another tag as well, such as <mask, does no harm.
+_FOLD = bytes.maketrans(b"mlbMLBeiakEIAKtnsTNS", b"mmmmmmeeeeeeeetttttt")
 _HEAD_TAGS = "title, base, meta, link[rel~=canonical i], link[hreflang], frame[src]"
 _SCRIPT_REDIRECT = re.compile(
     r"""\blocation(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*["'`]([^"'`$]+)"""
@@ -55,11 +59,12 @@ def head_part(data: bytes) -> bytes:
     """
     if _may_be_script_stub(data):
         return data
-    lowered = data.lower()
-    last = max(lowered.rfind(tag) for tag in (b"<meta", b"<link", b"<base", b"</title"))
-    end = _HEAD_TAG_END.match(data, max(last, lowered.find(b"</head"))) if last >= 0 else None
+    folded = data.translate(_FOLD)
+    last = max(folded.rfind(b"<meta".translate(_FOLD)), folded.rfind(b"</title".translate(_FOLD)))
+    head_end = _HEAD_END.search(data)
+    end = _HEAD_TAG_END.match(data, max(last, head_end.start() if head_end else 0))
     # A frameset takes the place of the body, so it can only come right after the head.
-    if end is None or lowered.find(b"<frameset", 0, end.end() + _STUB_BYTES) >= 0:
+    if last < 0 or end is None or b"<frameset" in data[: end.end() + _STUB_BYTES].lower():
         return data
     return data[: end.end()]
 

@@ -9,7 +9,6 @@ import gzip
 import os
 import shutil
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -106,6 +105,11 @@ class Staging:
         """Add `.gz` copies of staged files. zlib releases the GIL, so threads share the work."""
         sources = [self._path / name for name in names]
         targets = [self.claim(f"{name}.gz") for name in names]
+        if len(names) < 2:
+            list(map(_gzip, sources, targets))
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
             list(pool.map(_gzip, sources, targets))
 
