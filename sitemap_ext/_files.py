@@ -49,6 +49,12 @@ def reading() -> Iterator[None]:
         raise SitemapError(text, "read-failed") from None
 
 
+def read_file(path: str) -> bytes:
+    """Read a whole file. Over thousands of pages, this is much quicker than using pathlib."""
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
 def write_file(path: Path, data: bytes) -> None:
     """Create or replace one file atomically, and keep its permissions and owner.
 
@@ -60,13 +66,22 @@ def write_file(path: Path, data: bytes) -> None:
             if path.is_file() and path.read_bytes() == data:
                 return
         path.parent.mkdir(parents=True, exist_ok=True)
-        # The name is unique, because two runs may write the same file at once.
-        temporary = path.with_name(f".sitemap-ext-{os.urandom(8).hex()}.tmp")
-        try:
-            temporary.write_bytes(data)
-            move_over(temporary, path)
-        finally:
-            temporary.unlink(missing_ok=True)
+        replace_file(os.fspath(path), data)
+
+
+def replace_file(path: str, data: bytes, temporary: str | None = None) -> None:
+    """Write a temporary file and rename it to `path`, whose directory must exist."""
+    # The default name is unique, because two runs may write the same file at once.
+    unique = f".sitemap-ext-{os.urandom(8).hex()}.tmp"
+    temporary = temporary or os.path.join(os.path.dirname(path), unique)
+    try:
+        with open(temporary, "xb") as file:
+            file.write(data)
+        move_over(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
 
 
 def write_output(path: Path, data: bytes) -> None:

@@ -14,6 +14,8 @@ from sitemap_ext._generators.markup import COLLECTED_IMAGES, EMOJI_IMAGE, PLOTTE
 from sitemap_ext._model import Page, Site
 from sitemap_ext._protocol.urls import is_html, path_of, resolve
 
+_Urls = tuple[str, ...]
+
 _SPACE_AT_LINE_END = re.compile(r"[^\S\n]+$", re.M)
 
 
@@ -54,10 +56,10 @@ class Fingerprinter:
         self._sources = {p.path: p.source for p in pages if p.source and not p.generated}
         # A link that spells out the site URL may have been generated from it, or typed. After a
         # move the first kind has changed and the second has not, but neither changes the page.
-        self._site_urls: list[Sequence[str]] = [[site.url]]
+        self._site_urls: list[_Urls] = [(site.url,)]
         if earlier_site_url and earlier_site_url != site.url:
             both = sorted((site.url, earlier_site_url), key=len, reverse=True)
-            self._site_urls += [[earlier_site_url], both]
+            self._site_urls += [(earlier_site_url,), tuple(both)]
 
     def of(self, page: Page, link: str, data_files: Sequence[str]) -> Fingerprint:
         """Make a page's fingerprint. `data_files` are those that its `depends_on` names."""
@@ -75,12 +77,12 @@ class Fingerprinter:
             unstamped = digest(text, unstamp(targets[0]), data)
         return Fingerprint(value, unstamped, tuple(each for each in earlier if each != value))
 
-    def _targets(self, visible: Visible, page: Page, link: str, site_urls: Sequence[str]) -> str:
+    def _targets(self, visible: Visible, page: Page, link: str, site_urls: _Urls) -> str:
         links = (link_key(each, link, site_urls) for each in visible.links)
         images = (self._image_key(each, page, link, site_urls) for each in visible.images)
         return "\n".join([*links, "", *images])
 
-    def _image_key(self, image: Image, page: Page, link: str, site_urls: Sequence[str]) -> str:
+    def _image_key(self, image: Image, page: Page, link: str, site_urls: _Urls) -> str:
         if EMOJI_IMAGE.search(image.source):
             return image.alternative
         name, sources = link_key(image.source, link, site_urls), []

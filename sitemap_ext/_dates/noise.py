@@ -1,8 +1,9 @@
 """Remove what differs between two builds of the same sources from a page's text and links."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
+from functools import lru_cache
 from pathlib import PurePath
 from urllib.parse import urljoin, urlsplit
 
@@ -75,12 +76,18 @@ class BuildStamps:
         return self._pattern.sub("", text) if any(c in text for c in self._clues) else text
 
 
-def link_key(link: str, page_link: str, site_urls: Sequence[str]) -> str:
+def link_key(link: str, page_link: str, site_urls: tuple[str, ...]) -> str:
     """Return a link's target in a form that does not depend on where the site is published.
 
     `page_link` is the page's URL below the site URL. A link to one of `site_urls`, or to the path
     of one, counts as a link within the site.
     """
+    # Many pages share their full URLs, whose keys do not depend on the page.
+    return _link_key(link, "" if link.startswith("https://") else page_link, site_urls)
+
+
+@lru_cache(maxsize=4096)
+def _link_key(link: str, page_link: str, site_urls: tuple[str, ...]) -> str:
     link, _, fragment = link.partition("#")
     for site_url in site_urls:
         for prefix in (site_url, urlsplit(site_url).path):

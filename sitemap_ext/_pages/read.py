@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sitemap_ext._files import read_file
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
@@ -62,13 +63,8 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
             front_matter = front_matter._replace(settings=settings)
         is_article = articles.match_page(link, page.source_name)
         whole = options.images or options.videos or is_article or bool(front_matter.settings.videos)
-        data = _read_file(file) if html and is_written else b""
+        data = read_file(file) if html and is_written else b""
         head, tree = parse_page(data, whole=whole) if data else (Head(), None)
         urls = resolve_head_urls(head, url)
         content = read_content(tree, urls.base) if whole and tree else Content()
         yield ReadPage(page, url, included, is_article, front_matter, head, urls, content)
-
-
-def _read_file(file: str) -> bytes:
-    with open(file, "rb", buffering=0) as stream:
-        return stream.read()

@@ -13,7 +13,7 @@ from sitemap_ext._deploy.assembled.current import CurrentVersion, Destinations
 from sitemap_ext._deploy.assembled.site import AssembledSite
 from sitemap_ext._deploy.assembled.tags import BuiltPage, CannotEdit
 from sitemap_ext._deploy.assembled.versions import VersionSet
-from sitemap_ext._files import move_over, writing
+from sitemap_ext._files import replace_file, writing
 from sitemap_ext._generators.builds import html_files
 from sitemap_ext._model import Omitted
 from sitemap_ext._progress import track
@@ -134,7 +134,7 @@ class PageEditor:
         data = page.edited(tags.canonical, noindex=tags.noindex)
         if data != stored:
             if not self._dry_run:
-                _replace(file, data, version.directory + _TEMPORARY)
+                replace_file(file, data, version.directory + _TEMPORARY)
             self._edits.changed[version.folder + path] = tags
         if tags.canonical and version.folder in self._listed_folders:
             self._edits.tags[version.folder + path] = tags
@@ -182,15 +182,3 @@ class PageEditor:
             return False
         self._edits.lost_languages.append(folder)
         return True
-
-
-def _replace(file: str, data: bytes, temporary: str) -> None:
-    """Replace a file in one step."""
-    try:
-        with open(temporary, "xb") as stream:
-            stream.write(data)
-        move_over(temporary, file)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(temporary)
-        raise

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from pathlib import Path
 
-from sitemap_ext._files import write_file, writing
+from sitemap_ext._files import read_file, replace_file, writing
 from sitemap_ext._messages import Message, count, notice
 from sitemap_ext._model import Page
 from sitemap_ext._protocol.times import format_time, parse_time
@@ -36,7 +36,7 @@ class PageDates:
 
     def without_date(self, path: str) -> bytes:
         """Return a page as it would look with no date on it, for its fingerprint."""
-        rendered = self._restored(path, (self._directory / path).read_bytes())
+        rendered = self._restored(path, read_file(os.path.join(self._directory, path)))
         return apply_edits(rendered, list(visible_date_edits(rendered, None)))[0]
 
     def _restored(self, path: str, html: bytes) -> bytes:
@@ -68,8 +68,8 @@ class PageDates:
 
     def _write_page(self, page: Page, lastmod: str | None) -> bool:
         """Edit one page. Return True if that replaced another tool's meta tag."""
-        file = self._directory / page.path
-        current = file.read_bytes()
+        file = os.path.join(self._directory, page.path)
+        current = read_file(file)
         rendered = self._restored(page.path, current)
         edits, has_other_tag = meta_tag_edits(rendered, lastmod)
         if self._format_date and has_placeholder(rendered):
@@ -77,8 +77,8 @@ class PageDates:
             edits += visible_date_edits(rendered, text)
         html, undo = apply_edits(rendered, edits)
         if html != current:
-            modified = file.stat().st_mtime_ns
-            write_file(file, html)
+            modified = os.stat(file).st_mtime_ns
+            replace_file(file, html)
             # Generators compare this time with the source's, so it must not jump to the present.
             # But a new date can leave the size as it was, and rsync then needs a new time.
             if self._log:
