@@ -36,7 +36,8 @@ def test_a_plain_build_gives_the_plugins_entries(project, directory_urls):
         assert (site / "sitemap.xml").read_bytes() == expected
     # Left to itself, dirhtml up to Sphinx 8.0 writes canonicals that are dead.
     dead = directory_urls and f"{URL}quiet.html" in (site / "quiet/index.html").read_text()
-    assert set(check(site.folder, status=int(dead))) == ({"dead-canonical"} if dead else set())
+    findings = {"dead-canonical", "canonical-style"} if dead else set()
+    assert set(check(site.folder, status=int(dead))) == findings
 
 
 @pytest.fixture
