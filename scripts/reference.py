@@ -63,9 +63,17 @@ def _one_or_many(node: dict[str, Any]) -> dict[str, Any]:
     return {**about, "anyOf": [node, node["items"]]}
 
 
+def _null_last(node: dict[str, Any]) -> dict[str, Any]:
+    """Give alternatives one order, which otherwise depends on the release of msgspec."""
+    if "anyOf" in node:
+        node["anyOf"].sort(key=lambda each: each.get("type") == "null")
+    return node
+
+
 def _schema() -> str:
     _, types = msgspec.json.schema_components([Options], ref_template="#/definitions/{name}")
     types = json.loads(json.dumps(types), object_hook=_one_or_many)
+    types = json.loads(json.dumps(types), object_hook=_null_last)
     options = types.pop("Options")
     options["properties"]["enabled"] = {
         "description": "MkDocs' own switch for any plugin.",
