@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from sitemap_ext._deploy.check.file import file_problems, item_problems
 from sitemap_ext._deploy.read import xml
-from sitemap_ext._deploy.read.reader import MAX_READ, Unreadable, normal_url, parse_sitemap
-from sitemap_ext._protocol.urls import resolve
+from sitemap_ext._deploy.read.reader import MAX_READ, Unreadable, parse_sitemap
+from sitemap_ext._protocol.urls import normalise, normalise_in_full
 from tests.support.output import NS, URL
 from tests.support.project import run, write
 from tests.support.sitemaps import dated, url, urlset
@@ -131,10 +131,12 @@ def test_plain_entries_are_read_as_expat_would_read_them(pieces, details):
 def test_the_fast_normal_form_is_the_normal_form(pieces):
     for start in ("https://a", "http://example.com/"):
         loc = start + "".join(pieces)
-        fast = None
+        fast = full = None
         with suppress(ValueError):
-            fast = normal_url(loc)
-        assert fast == resolve("", loc)
+            fast = normalise(loc)
+        with suppress(ValueError):
+            full = normalise_in_full(loc)
+        assert fast == full
 
 
 RSS = f"""<rss version="2.0" xmlns:atom="http://www.w3.org/2005/Atom"><channel>

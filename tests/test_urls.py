@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from sitemap_ext._protocol.urls import PLAIN_PATH, link_to, normalise
+from sitemap_ext._protocol.urls import PLAIN_PATH, link_to, normalise, normalise_in_full
 from tests.support.output import URL
 
 TRICKY = st.lists(
@@ -39,7 +39,7 @@ def test_decoding_once_gives_the_file(path):
 @example("a\n")
 def test_a_plain_path_is_one_that_needs_no_work(rest):
     is_plain = re.fullmatch(re.escape(URL) + PLAIN_PATH, URL + rest)
-    assert not is_plain or normalise(URL + rest) == URL + rest
+    assert not is_plain or normalise_in_full(URL + rest) == URL + rest
 
 
 @pytest.mark.parametrize(

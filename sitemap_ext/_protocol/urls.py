@@ -20,7 +20,11 @@ _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 #: The form of a path below a site's URL that `normalise` would not change.
 PLAIN_PATH = r"[A-Za-z0-9_~/-]*+(?:(?<=[^/])\.[A-Za-z0-9_~/-]*+)*+"
-_ALREADY_NORMAL = re.compile(rf"https?://[a-z0-9][a-z0-9.-]*/{PLAIN_PATH}")
+#: Matches most URLs that are in normal form, and none that is not.
+is_plain_url = re.compile(
+    r"https?://[a-z0-9][a-z0-9.-]*+/"
+    r"(?:[A-Za-z0-9_~/-]++|(?<!/)\.|%[89A-F][0-9A-F]|%20)*+"
+).fullmatch
 
 
 def _encode(match: re.Match[str]) -> str:
@@ -70,8 +74,11 @@ def normalise(url: str) -> str:
 
     Raise ValueError with words that can follow the URL in a sentence.
     """
-    if _ALREADY_NORMAL.fullmatch(url):
-        return url
+    return url if is_plain_url(url) else normalise_in_full(url)
+
+
+def normalise_in_full(url: str) -> str:
+    """Do every step of `normalise`, even for a URL that is in normal form already."""
     match = _ABSOLUTE.fullmatch(url.strip())
     if not match:
         raise ValueError("is not a full URL that starts with https:// or http://")

@@ -8,7 +8,6 @@ from xml.etree.ElementTree import Element
 
 from sitemap_ext._deploy.read.dates import w3c_datetime
 from sitemap_ext._deploy.read.document import Document, Item
-from sitemap_ext._deploy.read.reader import is_plain_url
 from sitemap_ext._model import ChangeFreq
 from sitemap_ext._protocol.languages import hreflang
 from sitemap_ext._protocol.limits import (
@@ -22,7 +21,7 @@ from sitemap_ext._protocol.limits import (
     NEWS_MAX_URLS,
 )
 from sitemap_ext._protocol.namespaces import NAMESPACES, SITEMAP_NAMESPACE
-from sitemap_ext._protocol.urls import has_session, normalise, without_credentials
+from sitemap_ext._protocol.urls import has_session, is_plain_url, normalise, without_credentials
 from sitemap_ext._protocol.video import video_problems
 
 #: A code and a message.

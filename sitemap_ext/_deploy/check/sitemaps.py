@@ -7,11 +7,10 @@ from msgspec import Struct
 from sitemap_ext._deploy.check.file import file_problems, item_problems
 from sitemap_ext._deploy.check.findings import Findings
 from sitemap_ext._deploy.read.document import Document, Item
-from sitemap_ext._deploy.read.reader import normal_url
 from sitemap_ext._deploy.read.sources import Live, Source
 from sitemap_ext._deploy.read.walk import Fault, Visit, Walk
 from sitemap_ext._progress import track
-from sitemap_ext._protocol.urls import folder_of, origin_of, resolve
+from sitemap_ext._protocol.urls import folder_of, normalise, origin_of, resolve
 
 #: If this many entries all have one date, it is probably the time of the build.
 _MANY = 20
@@ -107,7 +106,7 @@ class SitemapCheck:
         outside = 0
         for item in track(document.items, f"Checking {place}"):
             try:
-                loc = normal_url(item.loc)
+                loc = normalise(item.loc)
             except ValueError:
                 loc = None
             if is_index and not (loc and self._source.covers(loc)):

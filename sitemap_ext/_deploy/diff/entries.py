@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from sitemap_ext._deploy.read.reader import normal_url
 from sitemap_ext._deploy.read.sources import Folder, Source, sitemap_folders
 from sitemap_ext._deploy.read.walk import Fault, Walk
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._progress import track
-from sitemap_ext._protocol.urls import without_credentials
+from sitemap_ext._protocol.urls import normalise, without_credentials
 
 
 class Side:
@@ -35,7 +34,7 @@ class Side:
             is_index = document.kind == "sitemapindex"
             for item in track(document.items, f"Reading {place}"):
                 try:
-                    loc = normal_url(item.loc)
+                    loc = normalise(item.loc)
                 except ValueError as error:
                     text = f"{place}, line {item.line}: {item.loc[:200]!r} {error}."
                     raise SitemapError(without_credentials(text), "bad-address") from None

@@ -18,7 +18,6 @@ from sitemap_ext._deploy.read.document import (
     value_too_long,
 )
 from sitemap_ext._deploy.read.xml import XmlReader
-from sitemap_ext._protocol.urls import normalise
 
 __all__ = [
     "MAX_READ",
@@ -26,9 +25,7 @@ __all__ = [
     "Item",
     "Unreadable",
     "decompressed",
-    "is_plain_url",
     "looks_like_html",
-    "normal_url",
     "parse_sitemap",
     "read_limited",
 ]
@@ -37,16 +34,6 @@ _BOM = b"\xef\xbb\xbf"
 _LEADING_SPACE = re.compile(rb"(?:%s)?(\s*)" % _BOM)
 _HTML = re.compile(rb"<!doctype\s+html|<(?:html|head|body|title|meta|h1)[\s>]", re.I)
 _LINE = re.compile(rb"\S[^\n]*")
-#: Matches most URLs that are in normal form, and none that is not.
-is_plain_url = re.compile(
-    r"https?://[a-z0-9][a-z0-9.-]*+/"
-    r"(?:[A-Za-z0-9_~/-]++|(?<!/)\.|%[89A-F][0-9A-F]|%20)*+"
-).fullmatch
-
-
-def normal_url(loc: str) -> str:
-    """Do what `normalise` does, but faster for the many URLs that are in normal form already."""
-    return loc if is_plain_url(loc) else normalise(loc)
 
 
 def read_limited(file: IO[bytes] | gzip.GzipFile) -> bytes:
