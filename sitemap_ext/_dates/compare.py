@@ -48,7 +48,7 @@ def compare(
         same_files = page.files == old.files
         if scheme != previous.scheme:
             changes[link] = "unchanged" if same_files or not old.files else "changed"
-        elif _shows_the_same(page.fingerprint, old):
+        elif old.shows_the_same(states[link]) or old.fingerprint in page.fingerprint.earlier:
             changes[link] = "unchanged"
             if page.fingerprint.value == old.fingerprint or page.fingerprint.unstamped:
                 # So that deploying one commit on another day writes the same manifest.
@@ -70,11 +70,6 @@ def compare(
         lastmod = previous.pages[link].lastmod if change == "unchanged" else None
         states[link] = replace(states[link], lastmod=lastmod)
     return Comparison(changes, states, messages)
-
-
-def _shows_the_same(new: Fingerprint, old: PageState) -> bool:
-    same_without_stamps = bool(new.unstamped) and new.unstamped == old.unstamped
-    return same_without_stamps or old.fingerprint in (new.value, *new.earlier)
 
 
 def _new_scheme_notice() -> Message:

@@ -27,7 +27,7 @@ class Fingerprint(NamedTuple):
     earlier: tuple[str, ...] = ()
 
 
-def content_fingerprint(html: bytes, url: str, site_url: str) -> str:
+def content_fingerprint(html: bytes) -> str:
     """Return a digest of a page's text, which stays the same when the page moves."""
     return _text_digest(read_visible(html), TextCleaner(()).clean)
 

@@ -32,6 +32,11 @@ class PageState(Struct, frozen=True, omit_defaults=True):
     #: In how many deploys in a row the page has changed although its files did not.
     streak: int = 0
 
+    def shows_the_same(self, other: "PageState") -> bool:
+        """Tell whether two pages have the same content, apart from their build's day or commit."""
+        same_without_stamps = bool(self.unstamped) and self.unstamped == other.unstamped
+        return same_without_stamps or self.fingerprint == other.fingerprint
+
 
 class _Versions(Struct, frozen=True):
     format: Annotated[int, Meta(ge=1)]

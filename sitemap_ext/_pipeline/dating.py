@@ -80,7 +80,8 @@ def keep_replaced_dates(
     # A generator's own sitemap has the day of the build. Ours has what an earlier run kept.
     is_foreign = has_foreign_sitemap(site.directory, options)
     record = Record.read(site.directory / index_name(options.filename))
-    if site.has_own_sitemap if is_foreign else not record.has("kept"):
+    has_dates_to_keep = not site.has_own_sitemap if is_foreign else record.has("kept")
+    if not has_dates_to_keep:
         return dated
     from sitemap_ext._deploy.replaced import dates_in_sitemap, without_build_times
 

@@ -79,11 +79,6 @@ def looks_like_version(name: str) -> bool:
     return len(name) < 40 and bool(_VERSION_NAME.fullmatch(name))
 
 
-def version_folders(root: Path) -> list[str]:
-    """Return the path of each version and alias that a list of versions names, at any depth."""
-    return [folder for versions in find_version_sets(root) for folder in versions.folders]
-
-
 def find_version_sets(
     root: Path,
     named: Collection[str] = (),

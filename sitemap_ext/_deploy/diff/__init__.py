@@ -7,7 +7,6 @@ from functools import partial
 from sitemap_ext._deploy.diff.content import (
     Manifests,
     comparable_manifests,
-    shows_the_same,
     text_fingerprint,
 )
 from sitemap_ext._deploy.diff.entries import Side
@@ -110,7 +109,7 @@ def _match_fingerprints(
     for url, before in old.pages.items():
         key = as_new(url)
         if (after := new.pages.get(key)) and isinstance(states.get(key), _Kept | tuple):
-            states[key] = _Kept.SAME if shows_the_same(before, after) else _Kept.CHANGED
+            states[key] = _Kept.SAME if before.shows_the_same(after) else _Kept.CHANGED
 
 
 def _sort_into(result: Difference, states: _States) -> None:

@@ -79,17 +79,11 @@ def comparable_manifests(
     return before, after
 
 
-def shows_the_same(one: PageState, other: PageState) -> bool:
-    """Tell whether two pages have the same content, apart from the day or commit of their build."""
-    same_without_stamps = bool(one.unstamped) and one.unstamped == other.unstamped
-    return same_without_stamps or one.fingerprint == other.fingerprint
-
-
 def text_fingerprint(site: BuiltSite, url: str) -> str | None:
     """Return a digest of the text of the page at a URL, or None if there is no such page."""
     folder = site.folder
     path = folder.page_file(site.link(url)) if folder.covers(url) else None
     with suppress(Unreadable):
         if path and is_html(path) and (data := folder.read_path(path)):
-            return content_fingerprint(data, url, folder.site_url)
+            return content_fingerprint(data)
     return None
