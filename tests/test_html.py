@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from sitemap_ext._pages.content import read_content
 from sitemap_ext._pages.head_urls import resolve_head_urls
-from sitemap_ext._pages.html import head_part, parse, read_head
+from sitemap_ext._pages.html import head_part, parse, parse_page, read_head
 from sitemap_ext._protocol.urls import normalise
 from tests.support.output import URL
 from tests.support.project import html
@@ -33,7 +33,7 @@ def test_any_bytes_give_only_valid_urls(data):
 @settings(max_examples=600)
 @given(PAGES)
 def test_the_head_part_says_what_the_whole_page_says(data):
-    part, whole = read_head(parse(head_part(data))), read_head(parse(data))
+    part, whole = parse_page(data)[0], parse_page(data, whole=True)[0]
     assert replace(part, title="") == replace(whole, title="")
     assert bool(part.title) == bool(whole.title)
 
@@ -43,3 +43,13 @@ def test_the_body_is_not_parsed_unless_it_holds_a_tag_of_the_head():
     assert read_head(
         parse(head_part(html(body="<meta name=robots content=none>").encode()))
     ).noindex
+
+
+def test_the_title_of_an_icon_does_not_make_the_body_be_parsed():
+    icon = "<svg><title>Search</title></svg>"
+    assert head_part(html(body=icon).encode()).endswith(b"</head>")
+
+
+def test_a_title_after_that_of_an_icon_is_found():
+    page = b"<meta charset=utf-8><svg><title>Search</title></svg><title>Guide</title>"
+    assert parse_page(page)[0].title == "Guide"

@@ -11,10 +11,11 @@ _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re
 _DIRECTIVE = re.compile(r"(?:^|[,;\s])(?<!:\s)(?:noindex|none)(?:$|[,;\s])", re.I)
 _HEAD_TAG_END = re.compile(rb"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _HEAD_END = re.compile(rb"</head", re.I)
-#: Searching is most of the cost of reading a page. With these letters made equal, one search finds
-#: <meta, <link and <base in any case. Finding another tag as well, such as <mask, does no harm.
-_FOLD = bytes.maketrans(b"mlbMLBeiakEIAKtnsTNS", b"mmmmmmeeeeeeeetttttt")
-_HEAD_TAGS = "title, base, meta, link[rel~=canonical i], link[hreflang], frame[src]"
+_TITLE_END = re.compile(rb"</title", re.I)
+#: Finds <meta, <link and <base. Searching is much of the cost of reading a page, and this takes
+#: half the time of the three words. Finding another tag as well, such as <mask, does no harm.
+_HEAD_TAG = re.compile(rb"<[mlbMLB][eiaEIA][tnsTNS]")
+_DRAWING_TAGS = ("svg", "symbol", "g", "path")
 _SCRIPT_REDIRECT = re.compile(
     r"""\blocation(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*["'`]([^"'`$]+)"""
 )
@@ -53,74 +54,76 @@ def attribute(node: LexborNode, name: str) -> str:
 
 
 def head_part(data: bytes) -> bytes:
-    """Return the start of a page, up to the last tag that `read_head` looks at.
+    """Return the start of a page, up to its first title and its last meta, link or base tag.
 
     That is the head, unless the author put a meta tag into the text, where crawlers obey it too.
     """
-    if _may_be_script_stub(data):
-        return data
-    folded = data.translate(_FOLD)
-    last = max(folded.rfind(b"<meta".translate(_FOLD)), folded.rfind(b"</title".translate(_FOLD)))
-    head_end = _HEAD_END.search(data)
-    end = _HEAD_TAG_END.match(data, max(last, head_end.start() if head_end else 0))
+    found = [_HEAD_END.search(data), _TITLE_END.search(data), *_HEAD_TAG.finditer(data)]
+    starts = [match.start() for match in found if match]
+    end = _HEAD_TAG_END.match(data, max(starts)) if starts else None
     # A frameset takes the place of the body, so it can only come right after the head.
-    if last < 0 or end is None or b"<frameset" in data[: end.end() + _STUB_BYTES].lower():
+    if end is None or b"<frameset" in data[: end.end() + _STUB_BYTES].lower():
         return data
     return data[: end.end()]
 
 
-def _may_be_script_stub(data: bytes) -> bool:
-    return len(data) <= _STUB_BYTES and b"location" in data
-
-
 def read_head(tree: LexborHTMLParser) -> Head:
-    title = description = base = ""
-    noindex, news_noindex, refresh = False, False, None
-    canonicals: list[str] = []
-    strays: list[str] = []
-    alternates, frames = [], []
-    for node in tree.css(_HEAD_TAGS):
-        tag, parent = node.tag, node.parent.tag if node.parent else None
-        if tag == "meta":
-            name = (attribute(node, "name") or attribute(node, "property")).lower()
-            if name in ("robots", "googlebot"):
-                noindex = noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
-            elif name == "googlebot-news":
-                news_noindex = news_noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
-            elif name == "description" or (name == "og:description" and not description):
-                # MkDocs' own themes write "None" for a site without a description.
-                if (content := attribute(node, "content")) not in ("", "None"):
-                    description = content
-            elif attribute(node, "http-equiv").lower() == "refresh":
-                if match := _REFRESH.match(attribute(node, "content")):
-                    refresh = refresh or match[1].strip()
-        elif tag == "link":
-            relations, href = attribute(node, "rel").lower().split(), attribute(node, "href")
-            if "canonical" in relations and href:
-                (canonicals if parent == "head" else strays).append(href)
-            elif "alternate" in relations and href and "xml" not in attribute(node, "type"):
-                alternates.append((attribute(node, "hreflang"), href))
-        elif tag == "frame":
-            frames.append(attribute(node, "src"))
-        elif tag == "base":
-            base = base or attribute(node, "href")
-        elif parent not in ("svg", "symbol", "g", "path"):
-            title = title or " ".join(node.text().split())
-    language = attribute(tree.root, "lang") if tree.root else ""
-    # A stray element ends the head early, so a canonical after it still counts if it is alone.
-    named = tuple(canonicals or strays[:1])
+    # Tags are found by name, because starting the CSS engine costs more than parsing a head.
+    description, noindex, news_noindex, refresh = "", False, False, None
+    for node in tree.tags("meta"):
+        name = (attribute(node, "name") or attribute(node, "property")).lower()
+        if name in ("robots", "googlebot"):
+            noindex = noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
+        elif name == "googlebot-news":
+            news_noindex = news_noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
+        elif name == "description" or (name == "og:description" and not description):
+            # MkDocs' own themes write "None" for a site without a description.
+            if (content := attribute(node, "content")) not in ("", "None"):
+                description = content
+        elif attribute(node, "http-equiv").lower() == "refresh":
+            if match := _REFRESH.match(attribute(node, "content")):
+                refresh = refresh or match[1].strip()
+    canonicals, alternates = _read_links(tree)
+    bases = [href for node in tree.tags("base") if (href := attribute(node, "href"))]
     return Head(
-        title,
+        _title(tree),
         description,
-        language,
+        attribute(tree.root, "lang") if tree.root else "",
         noindex,
         refresh,
-        named,
-        tuple(alternates),
-        base,
+        canonicals,
+        alternates,
+        bases[0] if bases else "",
         news_noindex,
-        tuple(frames),
+        tuple(attribute(node, "src") for node in tree.tags("frame") if "src" in node.attrs),
     )
+
+
+def _parent_tag(node: LexborNode) -> str | None:
+    return node.parent.tag if node.parent else None
+
+
+def _title(tree: LexborHTMLParser) -> str:
+    for node in tree.tags("title"):
+        if _parent_tag(node) not in _DRAWING_TAGS and (words := node.text().split()):
+            return " ".join(words)
+    return ""
+
+
+def _read_links(tree: LexborHTMLParser) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
+    """Return a page's canonicals and its alternates."""
+    canonicals: list[str] = []
+    strays: list[str] = []
+    alternates = []
+    for node in tree.tags("link"):
+        relations = (node.attrs.get("rel") or "").lower().split()
+        if "canonical" in relations and (href := attribute(node, "href")):
+            (canonicals if _parent_tag(node) == "head" else strays).append(href)
+        elif "alternate" in relations and "hreflang" in node.attrs:
+            if (href := attribute(node, "href")) and "xml" not in attribute(node, "type"):
+                alternates.append((attribute(node, "hreflang"), href))
+    # A stray element ends the head early, so a canonical after it still counts if it is alone.
+    return tuple(canonicals or strays[:1]), tuple(alternates)
 
 
 def _script_redirect(tree: LexborHTMLParser) -> str | None:
@@ -138,9 +141,14 @@ def _script_redirect(tree: LexborHTMLParser) -> str | None:
 
 def parse_page(data: bytes, *, whole: bool = False) -> tuple[Head, LexborHTMLParser]:
     """Parse a page. Unless `whole` is set, the tree may hold only the head."""
-    tree = parse(data if whole else head_part(data))
+    may_be_stub = len(data) <= _STUB_BYTES and b"location" in data
+    part = data if whole or may_be_stub else head_part(data)
+    tree = parse(part)
     head = read_head(tree)
-    if not head.refresh and _may_be_script_stub(data):
+    # The first title may be a drawing's, or in a comment, with the page's own after it.
+    if not head.title and _TITLE_END.search(data, len(part)):
+        return parse_page(data, whole=True)
+    if may_be_stub and not head.refresh:
         head = replace(head, refresh=_script_redirect(tree))
     return head, tree
 
