@@ -9,12 +9,9 @@ from benchmarks.inputs import page_names, repository
 from benchmarks.measure import Rows
 from sitemap_ext import Options, Page
 from sitemap_ext._dates.choose import Dater, Request
+from sitemap_ext._dates.git.changes import log
 from sitemap_ext._model import Dating, PageSettings, Site
 
-PIPELINE = (
-    "git rev-list --first-parent HEAD -- | git diff-tree --stdin -r --root --raw -z --no-abbrev "
-    "--no-renames --diff-merges=first-parent --encoding=UTF-8 --format='%H %ct %P' -- docs"
-)
 SAMPLE = 20
 
 
@@ -36,7 +33,8 @@ def ten_thousand_pages(folder: Path) -> Rows:
     datings = ours()
 
     def bare() -> None:
-        subprocess.run(PIPELINE, shell=True, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        command = ["git", *log("HEAD", ["docs"], "committer")]
+        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
 
     def one_by_one() -> None:
         for path, dating in list(zip(paths, datings, strict=True))[:: len(paths) // SAMPLE]:
@@ -46,6 +44,6 @@ def ten_thousand_pages(folder: Path) -> Rows:
     rounds = [(_seconds(bare), _seconds(ours)) for _ in range(5)]
     floor, seconds = map(min, zip(*rounds, strict=True))
     each = _seconds(one_by_one) * len(paths) / SAMPLE
-    yield "the bare git pipeline", f"{floor:.2f} s, 1.00x"
+    yield "the bare `git log`", f"{floor:.2f} s, 1.00x"
     yield "sitemap-ext", f"{seconds:.2f} s, {seconds / floor:.2f}x"
     yield f"`git log` for each page, scaled from {SAMPLE}", f"{each:,.0f} s, {each / floor:,.0f}x"

@@ -121,12 +121,22 @@ def test_personal_settings_and_hook_variables_change_nothing(three_commits, tmp_
     project.git("update-ref", "HEAD", oid)
     settings = """
         [log]\nshowSignature = true\ndate = relative\ndecorate = full\nshowRoot = false
-        [color]\nui = always\n[diff]\nrenames = copies\nrelative = true
+        follow = true\ndiffMerges = off\n[format]\npretty = fuller\n[pager]\nlog = true
+        [color]\nui = always\n[diff]\nrenames = copies\nrelative = true\norderFile = missing
         [i18n]\nlogOutputEncoding = UTF-16\n[status]\nbranch = true\n[core]\nabbrev = 5
     """
     env = {"GIT_CONFIG_GLOBAL": str(write(tmp_path / "gitconfig", settings))}
     env |= {"GIT_DIR": str(tmp_path), "GIT_INDEX_FILE": str(tmp_path / "index"), "GIT_TRACE": "1"}
     assert project.build(env=env).days() == ALL_DATED
+
+
+def test_a_personal_setting_to_follow_renames_changes_nothing(mkdocs, tmp_path):
+    mkdocs.source("index").rename(mkdocs.source("old"))
+    mkdocs.commit("2020-01-01")
+    mkdocs.source("old").rename(mkdocs.source("index"))
+    mkdocs.commit("2021-01-01")
+    env = {"GIT_CONFIG_GLOBAL": str(write(tmp_path / "gitconfig", "[log]\nfollow = true\n"))}
+    assert mkdocs.build(env=env).days() == {"": "2021-01-01"}
 
 
 def test_only_committed_content_in_the_past_has_a_date(project):

@@ -210,7 +210,7 @@ def test_a_file_name_that_is_not_utf8(site):
     assert "no problems" in cli("check", site)
 
 
-@pytest.mark.parametrize("command", ["rev-parse", "ls-tree", "status", "rev-list", "diff-tree"])
+@pytest.mark.parametrize("command", ["rev-parse", "ls-tree", "status", "log"])
 @pytest.mark.parametrize(
     ("behaviour", "cause"),
     [("echo 'fatal: broken' >&2; exit 128", "fatal: broken"), ("sleep 100", "no answer")],

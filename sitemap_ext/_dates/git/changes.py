@@ -1,4 +1,4 @@
-"""Parse the output of `git diff-tree --stdin --raw -z`."""
+"""Ask git which files each commit changed, and parse its answer."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -13,12 +13,29 @@ class Commit(NamedTuple):
     changes: dict[bytes, bytes]
 
 
-def diff_tree(date: str = "committer") -> list[str]:
-    """Return the command that compares each commit on its input with that commit's first parent."""
+def _output_flags(date: str) -> list[str]:
     return [
-        *("diff-tree", "--stdin", "-r", "--root", "--raw", "-z", "--no-abbrev", "--no-renames"),
+        *("-r", "--root", "--raw", "-z", "--no-abbrev", "--no-renames"),
         *("--diff-merges=first-parent", "--encoding=UTF-8"),
         f"--format=%H %{date[0]}t %P",
+    ]
+
+
+def diff_tree() -> list[str]:
+    """Return the command that compares each commit on its input with that commit's first parent."""
+    return ["diff-tree", "--stdin", *_output_flags("committer")]
+
+
+def log(head: str, directories: Iterable[str], date: str) -> list[str]:
+    """Return the command that lists a branch's changes in some directories, the newest first."""
+    return [
+        *("log", "--first-parent", *_output_flags(date)),
+        # Otherwise git compares each commit twice: once to select it, and once to print it.
+        *("--sparse", "--full-history", "--diff-filter=ADMT"),
+        # Unlike diff-tree, log obeys personal settings. These flags turn them off.
+        *("--no-show-signature", "--no-follow", "--no-use-mailmap", "--no-decorate", "--no-notes"),
+        *("--no-color", "--no-relative", "-O/dev/null"),
+        *(head, "--", *directories),
     ]
 
 

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from sitemap_ext._dates.git.changes import blobs, commits, describe, diff_tree
+from sitemap_ext._dates.git.changes import blobs, commits, describe, log
 from sitemap_ext._dates.git.checkout import Checkout, NoCommits, Origin, pathspecs
 from sitemap_ext._dates.git.ignored import IgnoredCommits
 from sitemap_ext._dates.git.run import Git, GitError, GitMissing
@@ -139,12 +139,9 @@ class History:
         # Maps a path in the commit being read to the paths that the same file has today.
         wanted = {path: [path] for path in paths}
         directories = pathspecs([*paths, *ignored.former_paths()])
-        pipeline = [
-            ["rev-list", "--first-parent", checkout.head, "--"],
-            [*diff_tree(self._options.git_date), "--", *directories],
-        ]
+        command = log(checkout.head, directories, self._options.git_date)
         latest = time.time() + CLOCK_SKEW
-        with closing(checkout.git.stream(pipeline)) as chunks:
+        with closing(checkout.git.stream(command)) as chunks:
             for commit in commits(chunks):
                 if wanted.keys().isdisjoint(commit.changes):
                     continue

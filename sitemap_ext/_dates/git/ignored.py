@@ -35,7 +35,7 @@ class IgnoredCommits:
             stdin="".join(f"{name}\n" for name in names).encode(),
         )
         self.hashes = set(found.decode("latin-1").split())
-        for commit in commits(git.stream([diff_tree()], stdin=found)):
+        for commit in commits(git.stream(diff_tree(), stdin=found)):
             if describe(commit)[2]:
                 self._add_changes(commit)
 

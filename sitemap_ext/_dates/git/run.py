@@ -73,16 +73,14 @@ def _stop_if_running(process: subprocess.Popen[bytes]) -> None:
 
 
 class _Watchdog(threading.Thread):
-    """Stops processes that have been silent for too long, on both stdout and stderr."""
+    """Stops a process that has been silent for too long, on both stdout and stderr."""
 
-    def __init__(
-        self, processes: Sequence[subprocess.Popen[bytes]], errors: IO[bytes], limit: float
-    ) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], errors: IO[bytes], limit: float) -> None:
         super().__init__(daemon=True)
         self.heard = time.monotonic()
         self.done = threading.Event()
         self.fired = False
-        self._processes = processes
+        self._process = process
         self._errors = errors.fileno()
         self._limit = limit
 
@@ -95,8 +93,7 @@ class _Watchdog(threading.Thread):
             if size != (size := os.fstat(self._errors).st_size):
                 self.heard = time.monotonic()
         self.fired = True
-        for process in self._processes:
-            _stop(process)
+        _stop(self._process)
 
 
 class Git:
@@ -110,63 +107,53 @@ class Git:
         self._env = inherited | _QUIET | {"GIT_CEILING_DIRECTORIES": os.path.dirname(root)}
 
     def run(self, *arguments: str, stdin: bytes = b"", online: bool = False) -> bytes:
-        return b"".join(self.stream([arguments], stdin=stdin, online=online))
+        return b"".join(self.stream(arguments, stdin=stdin, online=online))
 
     def stream(
-        self, pipeline: Sequence[Sequence[str]], *, stdin: bytes = b"", online: bool = False
+        self, arguments: Sequence[str], *, stdin: bytes = b"", online: bool = False
     ) -> Generator[bytes, None, None]:
-        """Yield the output of git commands joined by pipes. Closing the generator stops them."""
+        """Yield the output of a git command. Closing the generator stops it."""
         try:
             with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
                 source.write(stdin)
                 source.seek(0)
                 env = self._env if online else self._env | _OFFLINE
-                yield from self._communicate(pipeline, source, errors, env)
+                yield from self._communicate(arguments, source, errors, env)
         except FileNotFoundError:
             raise GitMissing("git is not installed, or not on PATH") from None
         except OSError as error:
             raise GitError(f"git could not be started: {error.strerror}") from None
 
     def _communicate(
-        self,
-        pipeline: Sequence[Sequence[str]],
-        pipe: IO[bytes],
-        errors: IO[bytes],
-        env: dict[str, str],
+        self, arguments: Sequence[str], source: IO[bytes], errors: IO[bytes], env: dict[str, str]
     ) -> Generator[bytes, None, None]:
-        processes: list[subprocess.Popen[bytes]] = []
-        watchdog = _Watchdog(processes, errors, self._limit)
-        with ExitStack() as stack:
-            for arguments in pipeline:
-                # A session of its own has no terminal, so not even ssh can ask a question.
-                process = subprocess.Popen(
-                    ["git", *arguments],
-                    cwd=self.root,
-                    env=env,
-                    stdin=pipe,
-                    stdout=subprocess.PIPE,
-                    stderr=errors,
-                    start_new_session=True,
-                )
-                stack.enter_context(process)
-                stack.callback(_stop_if_running, process)
-                processes.append(process)
-                pipe.close()
-                assert process.stdout
-                pipe = process.stdout
+        # A session of its own has no terminal, so not even ssh can ask a question.
+        process = subprocess.Popen(
+            ["git", *arguments],
+            cwd=self.root,
+            env=env,
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            start_new_session=True,
+        )
+        with process, ExitStack() as stack:
+            stack.callback(_stop_if_running, process)
+            watchdog = _Watchdog(process, errors, self._limit)
             watchdog.start()
             stack.callback(watchdog.join)
             stack.callback(watchdog.done.set)
-            while chunk := os.read(pipe.fileno(), 1 << 16):
+            assert process.stdout
+            while chunk := os.read(process.stdout.fileno(), 1 << 16):
                 watchdog.heard = time.monotonic()
                 yield chunk
-            statuses = [process.wait() for process in processes]
+            status = process.wait()
         if watchdog.fired:
             raise GitError(
                 f"git gave no answer for {self._limit:g} seconds (set {TIMEOUT_VARIABLE} to wait "
                 "longer)"
             )
-        if any(statuses):
+        if status:
             errors.seek(0)
             said = " ".join(
                 word
@@ -175,4 +162,4 @@ class Git:
                 for word in line.split()
             )
             said = re.sub(r"(://[^\s?]+)\?[^\s']*", r"\1", without_credentials(said))[:4000]
-            raise GitError(said or f"git ended with status {max(statuses, key=abs)}")
+            raise GitError(said or f"git ended with status {status}")
