@@ -1,7 +1,9 @@
 """Turn MkDocs' files into the core's Pages, over one build of every language."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
@@ -27,6 +29,8 @@ from mkdocs_sitemap_ext._site_files import SiteFiles
 from sitemap_ext import Page
 from sitemap_ext.host import Build, front_matter
 
+_T = TypeVar("_T")
+
 
 class Collector:
     """Gathers the pages of a build.
@@ -40,6 +44,7 @@ class Collector:
         #: The docs directory, before monorepo replaces it with a temporary copy.
         self.docs = Path(config.docs_dir)
         self._config = config
+        self._plugins = config.plugins
         self._will_be_cleaned = will_be_cleaned
         self._cache = PageCache(config.site_dir)
         self._site_files = SiteFiles(config.site_dir, will_be_cleaned)
@@ -54,14 +59,14 @@ class Collector:
 
     def prepare(self, files: Files, config: MkDocsConfig) -> None:
         """Start to watch the pages, and make `--dirty` read those that the cache does not have."""
-        self._config = config
+        self._config, self._plugins = config, config.plugins
         if not self._pages:
             self._site_files.forget_cleaned()
         for file in () if self._will_be_cleaned else files.documentation_pages():
             if not file.is_modified() and not self._cache.load_if_fresh(file.dest_uri):
                 file.is_modified = lambda: True  # type: ignore[method-assign]
         self._snippets.attach(config)
-        self._attempt("macros", macros.watch, config, self._templates)
+        self._ask("macros", macros.watch, self._templates)
         self._opened = OpenedFiles(config, self.docs)
         self._attempt("mkdocs", self._opened.start)
 
@@ -77,7 +82,7 @@ class Collector:
             *self._snippets.files,
             *self._templates,
             *map(str, self._included()[self._included_before :]),
-            *(self._attempt("mkdocstrings", mkdocstrings.modules, config, html) or ()),
+            *(self._ask("mkdocstrings", mkdocstrings.modules, html) or ()),
         }
         if template := _own_template(page, config):
             dependencies.add(template)
@@ -89,7 +94,12 @@ class Collector:
         self._cache.store(page.file.dest_uri, cached)
 
     def _included(self) -> list[object]:
-        return self._attempt("include-markdown", include_markdown.included, self._config) or []
+        return self._ask("include-markdown", include_markdown.included) or []
+
+    def _ask(self, name: str, question: Callable[..., _T], *arguments: object) -> _T | None:
+        """Put a question to another plugin. Return None if the site lacks it, or if that fails."""
+        plugin = self._plugins.get(name)
+        return None if plugin is None else self._attempt(name, question, plugin, *arguments)
 
     def add(self, files: Files, config: MkDocsConfig) -> None:
         """Add the files of one language, once MkDocs has read its pages."""
@@ -107,7 +117,7 @@ class Collector:
         for name in config.theme.static_templates:
             page = Page(name, rendered=False, omit="helper" if name == "search.html" else None)
             self._pages.setdefault(name, page)
-        for file in self._attempt("redirects", redirects.stubs, config) or ():
+        for file in self._ask("redirects", redirects.stubs, config) or ():
             page = Page(file.dest_uri, file.url, rendered=False, omit="helper")
             self._pages.setdefault(file.dest_uri, page)
 
@@ -119,11 +129,7 @@ class Collector:
 
     def _page(self, file: File, config: MkDocsConfig, shared: set[str]) -> Page:
         cached = self._cache.pages.get(file.dest_uri) or CachedPage()
-        source = (
-            cached.source
-            or self._attempt("monorepo", monorepo.source, config, file)
-            or file.abs_src_path
-        )
+        source = cached.source or self._ask("monorepo", monorepo.source, file) or file.abs_src_path
         dependencies = (
             *sorted({*cached.dependencies, *(f for f in cached.opened if f not in shared)}),
             *(self._attempt("blog", blog.posts, file) or ()),
@@ -140,9 +146,7 @@ class Collector:
         )
         if self._attempt("blog", blog.is_draft, file):
             return replace(page, omit="draft")
-        if _is_template(file, config) or self._attempt(
-            "literate-nav", literate_nav.is_summary, config, file
-        ):
+        if _is_template(file, config) or self._ask("literate-nav", literate_nav.is_summary, file):
             return replace(page, omit="helper")
         return self._attempt("i18n", i18n.localised, page, file) or page
 
@@ -159,7 +163,7 @@ class Collector:
         files = {
             *configuration_and_hooks(self._config),
             *map(Path, {*self._shared, *appended}),
-            *(self._attempt("macros", macros.config_files, self._config) or ()),
+            *(self._ask("macros", macros.config_files) or ()),
             *(self._attempt("gen-files", gen_files.scripts, self._config) or ()),
         }
         return sorted(filter(os.path.isfile, files))
@@ -179,16 +183,19 @@ class Collector:
 
 def _own_template(page: MkDocsPage, config: MkDocsConfig) -> str | None:
     """Return the template that the front matter names, which often holds a landing page's text."""
-    directory, name = config.theme.custom_dir, page.meta.get("template")
-    path = os.path.join(directory, name) if directory and isinstance(name, str) else ""
+    name = page.meta.get("template")
+    if not isinstance(name, str) or not config.theme.custom_dir:
+        return None
+    path = os.path.join(config.theme.custom_dir, name)
     return path if os.path.isfile(path) else None
 
 
 def _is_template(file: File, config: MkDocsConfig) -> bool:
     """Recognise a template that MkDocs copies because `custom_dir` is in the docs directory."""
+    if file.is_documentation_page():
+        return False
     custom, path = config.theme.custom_dir, file.abs_src_path
-    inside = custom and path and custom != config.docs_dir and path.startswith(custom + os.sep)
-    return bool(inside) and not file.is_documentation_page()
+    return bool(custom and path and custom != config.docs_dir and path.startswith(custom + os.sep))
 
 
 def _is_always_excluded(file: File) -> bool:

@@ -45,7 +45,8 @@ def front_matter(meta: Mapping[Any, Any], markdown: str = "") -> dict[str, Any]:
 
     If `meta` is empty, the front matter is read from the start of `markdown`.
     """
-    return relevant(meta or read_markdown_meta(markdown))
+    meta = meta or read_markdown_meta(markdown)
+    return relevant(meta) if meta else {}
 
 
 class Build:

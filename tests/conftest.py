@@ -27,7 +27,9 @@ _OUTSIDE = (
 def _own_surroundings(tmp_path_factory):
     """Neither the developer's git settings nor the CI service's variables reach a test."""
     home = tmp_path_factory.mktemp("home")
-    (home / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+    # Maintenance runs in the background, and would change a repository while a test looks at it.
+    settings = "[user]\nname = Test\nemail = test@example.com\n[maintenance]\nauto = false\n"
+    (home / "gitconfig").write_text(settings)
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(_OUTSIDE) or name.lower().endswith("_proxy"):

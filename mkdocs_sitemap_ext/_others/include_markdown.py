@@ -3,8 +3,7 @@
 from typing import Any
 
 
-def included(config: Any) -> list[object]:
+def included(plugin: Any) -> list[object]:
     """Return every include so far. What the list gains during a page belongs to that page."""
-    plugin = config.plugins.get("include-markdown")
-    files: list[object] = plugin._files_watcher.included_files if plugin else []
+    files: list[object] = plugin._files_watcher.included_files
     return files

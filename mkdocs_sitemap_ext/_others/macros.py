@@ -9,11 +9,8 @@ from typing import Any
 from jinja2 import TemplateError, nodes
 
 
-def watch(config: Any, files: set[str]) -> None:
+def watch(plugin: Any, files: set[str]) -> None:
     """Make the plugin add each template that it uses to `files`, even one that it has cached."""
-    plugin = config.plugins.get("macros")
-    if plugin is None:
-        return
     env = plugin.env
     load = type(env)._load_template
     imported: dict[str, list[str]] = {}
@@ -37,11 +34,8 @@ def watch(config: Any, files: set[str]) -> None:
     env._load_template = load_and_note
 
 
-def config_files(config: Any) -> list[Path]:
+def config_files(plugin: Any) -> list[Path]:
     """Return the module that defines the macros, and the files that hold the variables."""
-    plugin = config.plugins.get("macros")
-    if plugin is None:
-        return []
     module = Path(plugin.project_dir, plugin.config["module_name"])
     files = [module.with_name(f"{module.name}.py"), *module.glob("**/*.py")]
     for entry in plugin.config["include_yaml"]:

@@ -14,10 +14,9 @@ def _is_object(tag: str, name: str) -> bool:
     return "." in name or tag.startswith("<a ") or "doc-heading" in tag or "doc-object" in tag
 
 
-def modules(config: Any, html: str) -> set[str]:
+def modules(plugin: Any, html: str) -> set[str]:
     """Return the files that define the objects which have an anchor in a page's HTML."""
-    plugin = config.plugins.get("mkdocstrings")
-    if plugin is None or "doc-object" not in html or not plugin.config.enabled:
+    if "doc-object" not in html or not plugin.config.enabled:
         return set()
     handlers, griffe = plugin.handlers, sys.modules.get("griffe")
     names = [match[1] for match in _TAG_WITH_ID.finditer(html) if _is_object(match[0], match[1])]

@@ -4,10 +4,9 @@ import os
 from typing import Any
 
 
-def source(config: Any, file: Any) -> str | None:
+def source(plugin: Any, file: Any) -> str | None:
     """Return a file's original. The plugin restores the path only for pages that MkDocs reads."""
-    plugin = config.plugins.get("monorepo")
-    if plugin is None or plugin.originalDocsDir is None or file.generated_by:
+    if plugin.originalDocsDir is None or file.generated_by:
         return None
     for alias, directory in reversed(plugin.merger.docs_dirs):
         prefix = f"{alias}/" if alias else ""

@@ -5,8 +5,7 @@ from typing import Any
 from mkdocs.structure.files import File
 
 
-def stubs(config: Any) -> list[File]:
+def stubs(plugin: Any, config: Any) -> list[File]:
     """Return a File for each stub that the plugin will write."""
-    plugin = config.plugins.get("redirects")
-    names = plugin.config["redirect_maps"] if plugin else ()
+    names = plugin.config["redirect_maps"]
     return [File(name, "", "", config.use_directory_urls) for name in names]
