@@ -17,6 +17,7 @@ PIECES = [
     *(b"<link rel=canonical href=//[>", b"<link href='/x' rel=Canonical>", b"<base href=\xff>"),
     *(b"<meta http-equiv=refresh content=0;url=y>", b"<link rel=alternate hreflang href=z>"),
     *(b"<main>", b"<nav>", b"<img src=a width=\xc2\xb2>", b"<video poster=//[>", b"<iframe src>"),
+    *(b"<FRAMESET>", b"<frame src=a.html>"),
 ]
 PAGES = st.lists(st.sampled_from(PIECES) | st.binary(max_size=4)).map(b"".join)
 

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitemap_ext._generators.markup import MAIN_CONTENT, NOT_MEDIA
 from sitemap_ext._model import Video
-from sitemap_ext._pages.html import attribute
+from sitemap_ext._pages.html import Content, attribute
 from sitemap_ext._protocol.urls import resolve
 
 _ORNAMENT = re.compile(
@@ -25,13 +24,6 @@ _YOUTUBE = re.compile(
     r"https?://(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries|live_stream)([\w-]+)"
 )
 _VIMEO = re.compile(r"https?://player\.vimeo\.com/video/\d+")
-
-
-class Content(NamedTuple):
-    heading: str = ""
-    images: tuple[str, ...] = ()
-    #: These hold only what the elements themselves say.
-    videos: tuple[Video, ...] = ()
 
 
 def read_content(tree: LexborHTMLParser, base: str) -> Content:

@@ -10,7 +10,6 @@ from sitemap_ext._options import Options
 from sitemap_ext._options.rules import Rules
 from sitemap_ext._pages.alternates import find_alternates, language_of
 from sitemap_ext._pages.front_matter import publication_date, relevant
-from sitemap_ext._pages.media import Skipped, usable_images, usable_videos
 from sitemap_ext._pages.read import ReadPage
 from sitemap_ext._pages.select import ListedPage, Selection
 from sitemap_ext._text import xml_text
@@ -72,7 +71,7 @@ def make_entries(
             settings.changefreq or changefreq,
             priority if settings.priority is None else settings.priority,
             alternates.get(page.url, ()),
-            usable_images(read.content.images, site) if options.images else (),
+            _images(read, site) if options.images else (),
             _videos(page, site, options, problems),
             _news(read, problems),
             _group(page, site, options),
@@ -107,12 +106,20 @@ def _news(read: ReadPage, problems: _Problems) -> News | None:
     return None
 
 
+def _images(read: ReadPage, site: Site) -> list[str]:
+    from sitemap_ext._pages.media import usable_images
+
+    return usable_images(read.content.images, site)
+
+
 def _videos(page: ListedPage, site: Site, options: Options, problems: _Problems) -> list[Video]:
     read = page.read
     found = read.content.videos if options.videos else ()
     declared = read.front_matter.settings.videos
     if not (found or declared):
         return []
+    from sitemap_ext._pages.media import Skipped, usable_videos
+
     description = _front_matter_text(read, "description") or read.head.description
     defaults, videos = Video(title=_title(read), description=description), []
     for video in usable_videos(found, declared, defaults, page.url, read.urls.base, site):

@@ -7,14 +7,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitemap_ext._model import Video
+
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _DIRECTIVE = re.compile(r"(?:^|[,;\s])(?<!:\s)(?:noindex|none)(?:$|[,;\s])", re.I)
 _HEAD_TAG_END = re.compile(rb"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _HEAD_END = re.compile(rb"</head", re.I)
 _TITLE_END = re.compile(rb"</title", re.I)
-#: Finds <meta, <link and <base. Searching is much of the cost of reading a page, and this takes
-#: half the time of the three words. Finding another tag as well, such as <mask, does no harm.
-_HEAD_TAG = re.compile(rb"<[mlbMLB][eiaEIA][tnsTNS]")
+#: Finds <meta, <link, <base and <frame. Searching is much of the cost of reading a page, and this
+#: takes half the time of the whole words. Finding another tag as well, such as <mask, does no harm.
+_HEAD_TAG = re.compile(rb"<[mlbfMLBF][eiarEIAR][tnsaTNSA]")
 _DRAWING_TAGS = ("svg", "symbol", "g", "path")
 _SCRIPT_REDIRECT = re.compile(
     r"""\blocation(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*["'`]([^"'`$]+)"""
@@ -45,6 +47,15 @@ class Head(Struct, frozen=True):
     frames: tuple[str, ...] = ()
 
 
+class Content(Struct, frozen=True):
+    """What a page's main content holds. It is read only if an option needs it."""
+
+    heading: str = ""
+    images: tuple[str, ...] = ()
+    #: These hold only what the elements themselves say.
+    videos: tuple[Video, ...] = ()
+
+
 def parse(data: bytes) -> LexborHTMLParser:
     return LexborHTMLParser(data, encoding=True)
 
@@ -54,17 +65,14 @@ def attribute(node: LexborNode, name: str) -> str:
 
 
 def head_part(data: bytes) -> bytes:
-    """Return the start of a page, up to its first title and its last meta, link or base tag.
+    """Return the start of a page, up to its first title and its last meta, link, base or frame tag.
 
     That is the head, unless the author put a meta tag into the text, where crawlers obey it too.
     """
     found = [_HEAD_END.search(data), _TITLE_END.search(data), *_HEAD_TAG.finditer(data)]
     starts = [match.start() for match in found if match]
     end = _HEAD_TAG_END.match(data, max(starts)) if starts else None
-    # A frameset takes the place of the body, so it can only come right after the head.
-    if end is None or b"<frameset" in data[: end.end() + _STUB_BYTES].lower():
-        return data
-    return data[: end.end()]
+    return data[: end.end()] if end else data
 
 
 def read_head(tree: LexborHTMLParser) -> Head:

@@ -11,10 +11,9 @@ from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._options.rules import Rules
-from sitemap_ext._pages.content import Content, read_content
 from sitemap_ext._pages.front_matter import FrontMatter, read_settings
 from sitemap_ext._pages.head_urls import HeadUrls, resolve_head_urls
-from sitemap_ext._pages.html import Head, parse_page
+from sitemap_ext._pages.html import Content, Head, parse_page
 from sitemap_ext._protocol.urls import is_html, link_to, normalise
 
 
@@ -66,5 +65,9 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
         data = read_file(file) if html and is_written else b""
         head, tree = parse_page(data, whole=whole) if data else (Head(), None)
         urls = resolve_head_urls(head, url)
-        content = read_content(tree, urls.base) if whole and tree else Content()
+        content = Content()
+        if whole and tree:
+            from sitemap_ext._pages.content import read_content
+
+            content = read_content(tree, urls.base)
         yield ReadPage(page, url, included, is_article, front_matter, head, urls, content)

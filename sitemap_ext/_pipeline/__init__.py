@@ -1,6 +1,6 @@
 """The whole product as a list of steps: pages go in, and sitemaps and a report come out.
 
-The code for `previous` and `page_dates` is imported only by the builds that use it.
+The code for `previous`, `page_dates` and media is imported only by the builds that use it.
 """
 
 from collections.abc import Iterable, Sequence
@@ -20,6 +20,7 @@ from sitemap_ext._pipeline.dating import (
     date_from_git,
     keep_replaced_dates,
 )
+from sitemap_ext._pipeline.garbage import rare_collections
 from sitemap_ext._report import Report
 from sitemap_ext._report.pages import page_reports
 from sitemap_ext._report.summary import nothing_listed, summary
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 DATES_REQUIRED = "lastmod-required"
 
 
+@rare_collections()
 def run(
     pages: Iterable[Page],
     site: Site,
