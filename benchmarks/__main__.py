@@ -12,7 +12,6 @@ from benchmarks import builds, dating, deploys, folders, reading, versions, writ
 
 BENCHMARKS = {
     "mkdocs": builds.mkdocs,
-    "mkdocs-direct": builds.mkdocs_timed_directly,
     "sphinx": builds.sphinx,
     "material": builds.material,
     "writer": writer.million,

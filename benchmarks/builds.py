@@ -7,22 +7,52 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.inputs import page_names, repository
-from benchmarks.measure import Cost, Rows, python, take_turns
+from benchmarks.measure import Cost, Rows, python, side_by_side
 
 URL = "https://example.com/"
 PARAGRAPH = "A sentence with **emphasis**, `code` and a [link](https://example.org/). " * 5
-PREVIOUS = "{previous: live.json, page_dates: true}"
+BARE = "no plugin"
+#: A second bare build. Its distance from 1 shows the error of the method.
+CONTROL = "no plugin again"
 WITH_PREVIOUS = "sitemap-ext with previous and page_dates"
+MKDOCS_PLUGINS = {
+    BARE: "",
+    CONTROL: "",
+    "sitemap-ext": "sitemap-ext",
+    WITH_PREVIOUS: "{sitemap-ext: {previous: live.json, page_dates: true}}",
+}
 
 
-def _compare(contenders: Mapping[str, Callable[[], Cost]]) -> Rows:
-    """Divide each build's CPU time by that of the bare build in the same round."""
-    costs = take_turns(contenders, rounds=9)
-    bare = [cost.cpu for cost in costs.pop("no plugin")]
-    yield "no plugin", f"{median(bare):.2f} s CPU"
+def _compare(
+    folder: Path,
+    pages: Mapping[str, str],
+    build: Callable[[Path, str], Cost],
+    settings: Mapping[str, str],
+    rounds: int,
+) -> Rows:
+    """Build the pages with each contender's settings, and compare it with the bare build."""
+
+    def deploy(project: Path, own_settings: str) -> Cost:
+        shutil.rmtree(project / "site", ignore_errors=True)
+        cost = build(project, own_settings)
+        if own_settings:
+            _expect_dates(project / "site/sitemap.xml", len(pages))
+        # Publish the manifest, so that the next build is a later deploy.
+        if (manifest := project / "site/sitemap-manifest.json").exists():
+            manifest.replace(project / "live.json")
+        return cost
+
+    contenders = {}
+    for number, (name, own_settings) in enumerate(settings.items()):
+        repository(folder / str(number), pages, 5000)
+        contenders[name] = partial(deploy, folder / str(number), own_settings)
+    contenders[WITH_PREVIOUS]()
+    costs = side_by_side(contenders, rounds)
+    bare = [cost.cpu for cost in costs.pop(BARE)]
+    yield BARE, f"{median(bare):.2f} s CPU"
     for name, each in costs.items():
         low, middle, high = quantiles(cost.cpu / cpu for cost, cpu in zip(each, bare, strict=True))
-        yield name, f"{middle:.2f}x (quartiles {low:.2f} to {high:.2f})"
+        yield name, f"{middle:.3f}x (quartiles {low:.3f} to {high:.3f})"
 
 
 def _expect_dates(sitemap: Path, pages: int) -> None:
@@ -31,91 +61,42 @@ def _expect_dates(sitemap: Path, pages: int) -> None:
     assert len(dates) == pages and len(set(dates)) > 10, sitemap
 
 
-def _keep_manifest(folder: Path) -> None:
-    """Publish the manifest, if the build wrote one, so that the next build is a later deploy."""
-    if (manifest := folder / "site/sitemap-manifest.json").exists():
-        manifest.replace(folder / "live.json")
+def _build_mkdocs(project: Path, plugins: str, theme: str = "") -> Cost:
+    config = f"site_name: B\nsite_url: {URL}\nplugins: [search, {plugins}]\n{theme}\n"
+    (project / "mkdocs.yml").write_text(config)
+    return python("-m", "mkdocs", "build", "--quiet", cwd=project)
 
 
-def _short_pages(folder: Path) -> None:
-    pages = {f"docs/{name}.md": f"# {name}\n\n{PARAGRAPH}\n" for name in page_names(500)}
-    repository(folder, pages, 5000)
-
-
-def _timed_directly(folder: Path, settings: str, pages: int) -> Rows:
-    """Time the plugin inside each of five builds, by default and then as a later deploy."""
-    script = Path(__file__).with_name("timed_build.py")
-    for name, options in {"sitemap-ext": "{}", WITH_PREVIOUS: PREVIOUS}.items():
-        plugins = f"plugins: [search, {{sitemap-ext: {options}}}]"
-        (folder / "mkdocs.yml").write_text(
-            f"site_name: B\nsite_url: {URL}\n{settings}\n{plugins}\n"
-        )
-        ratios = []
-        for _ in range(5 + (options == PREVIOUS)):
-            ratios.append(1 + float(python(script, cwd=folder).output.split()[-1]))
-            _expect_dates(folder / "site/sitemap.xml", pages)
-            _keep_manifest(folder)
-        low, _, middle, _, high = sorted(ratios[-5:])
-        yield name, f"{middle:.3f}x (from {low:.3f} to {high:.3f})"
-
-
-def mkdocs_timed_directly(folder: Path) -> Rows:
-    _short_pages(folder)
-    yield from _timed_directly(folder, "", 500)
+def _build_sphinx(project: Path, settings: str) -> Cost:
+    (project / "docs/conf.py").write_text(f"html_baseurl = {URL!r}\n{settings}\n")
+    return python("-m", "sphinx", "-q", "docs", "site", cwd=project)
 
 
 def mkdocs(folder: Path) -> Rows:
-    _short_pages(folder)
-
-    def build(plugins: str) -> Cost:
-        config = f"site_name: B\nsite_url: {URL}\nplugins: [search, {plugins}]\n"
-        (folder / "mkdocs.yml").write_text(config)
-        cost = python("-m", "mkdocs", "build", "--quiet", cwd=folder)
-        if plugins:
-            _expect_dates(folder / "site/sitemap.xml", 500)
-        _keep_manifest(folder)
-        return cost
-
-    contenders = {
-        "no plugin": "",
-        "sitemap-ext": "sitemap-ext",
-        WITH_PREVIOUS: f"{{sitemap-ext: {PREVIOUS}}}",
-        "git-revision-date-localized and metadata-enricher": (
-            "git-revision-date-localized, metadata-enricher"
-        ),
-    }
-    build(contenders[WITH_PREVIOUS])
-    yield from _compare({name: partial(build, plugins) for name, plugins in contenders.items()})
-
-
-def sphinx(folder: Path) -> Rows:
-    page = ":orphan:\n\nA page\n======\n\n" + "A sentence with **emphasis** and ``code``. " * 8
-    repository(folder, {f"docs/{name}.rst": f"{page}\n" for name in page_names(500)}, 5000)
-
-    def build(*extensions: str, settings: str = "") -> Cost:
-        config = f"html_baseurl = {URL!r}\nextensions = {list(extensions)}\n{settings}\n"
-        (folder / "docs/conf.py").write_text(f"{config}sitemap_show_lastmod = True\n")
-        shutil.rmtree(folder / "site", ignore_errors=True)
-        cost = python("-m", "sphinx", "-q", "docs", "site", cwd=folder)
-        if extensions:
-            _expect_dates(folder / "site/sitemap.xml", 500)
-        _keep_manifest(folder)
-        return cost
-
-    previous = "sitemap_previous = '../live.json'\nsitemap_page_dates = True"
-    contenders = {
-        "no plugin": build,
-        "sitemap-ext": partial(build, "sphinx_sitemap_ext"),
-        WITH_PREVIOUS: partial(build, "sphinx_sitemap_ext", settings=previous),
-        "sphinx-sitemap and sphinx-last-updated-by-git": partial(build, "sphinx_sitemap"),
-    }
-    contenders[WITH_PREVIOUS]()
-    yield from _compare(contenders)
+    pages = {f"docs/{name}.md": f"# {name}\n\n{PARAGRAPH}\n" for name in page_names(500)}
+    others = "git-revision-date-localized, metadata-enricher"
+    yield from _compare(folder, pages, _build_mkdocs, MKDOCS_PLUGINS | {others: others}, rounds=15)
 
 
 def material(folder: Path) -> Rows:
     section = f"## Section {{0}}\n\n{PARAGRAPH}\n\n```python\nprint({{0}})\n```\n\n- One\n- Two\n\n"
     body = "".join(section.format(number) for number in range(20))
-    repository(folder, {f"docs/{name}.md": f"# {name}\n\n{body}" for name in page_names(200)}, 5000)
-    settings = "theme: material\nmarkdown_extensions: [pymdownx.superfences]"
-    yield from _timed_directly(folder, settings, 200)
+    pages = {f"docs/{name}.md": f"# {name}\n\n{body}" for name in page_names(200)}
+    theme = "theme: material\nmarkdown_extensions: [pymdownx.superfences]"
+    yield from _compare(folder, pages, partial(_build_mkdocs, theme=theme), MKDOCS_PLUGINS, 7)
+
+
+def sphinx(folder: Path) -> Rows:
+    page = ":orphan:\n\nA page\n======\n\n" + "A sentence with **emphasis** and ``code``. " * 8
+    pages = {f"docs/{name}.rst": f"{page}\n" for name in page_names(500)}
+    ours = "extensions = ['sphinx_sitemap_ext']"
+    settings = {
+        BARE: "",
+        CONTROL: "",
+        "sitemap-ext": ours,
+        WITH_PREVIOUS: f"{ours}\nsitemap_previous = '../live.json'\nsitemap_page_dates = True",
+        "sphinx-sitemap, sphinx-last-updated-by-git": (
+            "extensions = ['sphinx_sitemap']\nsitemap_show_lastmod = True"
+        ),
+    }
+    yield from _compare(folder, pages, _build_sphinx, settings, rounds=7)
