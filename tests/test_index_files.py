@@ -85,6 +85,19 @@ def test_an_unused_file_with_that_name_is_replaced_with_a_notice(site):
     assert (site / "sitemap-joined-notes.xml").exists()
 
 
+@pytest.mark.parametrize("still_needed", [True, False])
+def test_a_file_that_was_put_in_place_of_our_joined_file_is_not_lost_silently(site, still_needed):
+    write(site / "sitemap.xml", urlset("a/"))
+    write(site / "a/sitemap.xml", urlset("a/", "a/y"))
+    join(site.folder)
+    theirs = write(site / "sitemap-joined.xml", urlset("x")).read_text()
+    if not still_needed:
+        write(site / "a/sitemap.xml", urlset("a/y"))
+    assert ("[file-replaced]" in join_twice(site)) == still_needed
+    assert ((site / "sitemap-joined.xml").read_text() == theirs) != still_needed
+    assert site.links() == ["a/", "a/y"]
+
+
 def test_a_split_build_for_another_host_is_out_of_scope(site):
     for name in ("index", "x"):
         write(site / f"b/{name}.html", html())

@@ -14,6 +14,7 @@ from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.robots import ROBOTS, read_robots
 from sitemap_ext._record import Record
 from sitemap_ext._writer.names import DEFAULT_SITEMAP, index_name, series_names, stem_of
+from sitemap_ext._writer.ownership import is_own
 from sitemap_ext._writer.publish.robots import plan_robots
 from sitemap_ext._writer.render.index import render_index
 from sitemap_ext._writer.render.xml import Element, Envelope
@@ -105,7 +106,9 @@ def write_root(
     stale = [
         name
         for name in sorted(os.listdir(root))
-        if plan.previous.has("file", name) and not record.has("file", name)
+        if plan.previous.has("file", name)
+        and not record.has("file", name)
+        and is_own(root, name, plan.previous)
     ]
     removed = [ROBOTS] * (change.data is None and current is not None) + stale
     written = [name for name, data in files.items() if _stored(root / name) != data]
