@@ -1,5 +1,6 @@
 """`sitemap-ext diff`."""
 
+import gzip
 import json
 import os
 import socket
@@ -82,7 +83,7 @@ def test_no_answer_and_a_missing_directory_are_errors(tmp_path, new, serve):
         address = f"http://127.0.0.1:{closed.getsockname()[1]}/sitemap.xml"
         assert "no connection" in cli("diff", address, new, status=2)
     silent = serve(lambda request: threading.Event().wait(5))
-    assert "timed out" in cli("diff", silent.url, new, "--timeout=0.2", status=2)
+    assert "raise --timeout" in cli("diff", silent.url, new, "--timeout=0.2", status=2)
     assert "does not exist" in cli("diff", tmp_path / "typo", new, status=2)
 
 
@@ -157,6 +158,10 @@ def test_with_two_manifests_changes_come_from_the_content(tmp_path, serve):
         f"gone    {URL}moved.html (redirect it to {URL}renamed.html, which has the same content)",
         "sitemap-ext: 1 added, 1 changed, 1 removed (1 gone)",
     ]
+    # A storage service sends a file that was uploaded compressed as it is.
+    expected, manifest = cli("diff", live, new), old / "map-manifest.json"
+    manifest.write_bytes(gzip.compress(manifest.read_bytes()))
+    assert cli("diff", live, new) == expected
     log = cli("diff", old, build("new", {}, "--content-ignore", "b"))
     assert "[manifest-unused]" in log
     assert "0 changed, 1 removed (1 gone); 2 without a date" in log

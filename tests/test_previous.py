@@ -4,6 +4,7 @@ import codecs
 import gzip
 import shutil
 import sys
+import threading
 
 import pytest
 
@@ -95,6 +96,21 @@ def test_an_outage_is_told_from_a_first_deploy(site, serve, manifest, sitemap, c
             site.deploy()
 
 
+def test_a_timeout_does_not_name_a_flag_that_builds_lack(site, serve, monkeypatch):
+    monkeypatch.setattr("sitemap_ext._deploy.previous._TIMEOUT", 0.2)
+    silent = serve(lambda request: threading.Event().wait(5))
+    site.options = {"previous": silent.url, "require_lastmod": True}
+    with pytest.raises(SitemapError, match=r"timed out after 0\.2 seconds$"):
+        site.deploy()
+
+
+def test_a_compressed_manifest_can_be_a_local_file(site, tmp_path):
+    manifest = tmp_path / "live" / MANIFEST
+    manifest.write_bytes(gzip.compress(manifest.read_bytes()))
+    site.options["previous"] = "../live"
+    assert (site.deploy(), site.codes) == ({"a": OLD}, [])
+
+
 def test_a_later_place_is_used_after_an_outage_but_not_silently(site):
     write(site.root / "damaged.json", "{")
     site.options["previous"] = ["damaged.json", "../live"]
@@ -136,7 +152,8 @@ def test_a_build_without_previous_imports_none_of_its_code(mkdocs):
     mkdocs.commit(OLD)
     mkdocs.build(env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "sitemap_ext._pages.read" in mkdocs.log
-    for module in ("_deploy", "_dates.manifest", "_dates.fingerprint", "_writer.page_dates"):
+    unused = ("_deploy", "_dates.manifest", "_dates.fingerprint", "_writer.page_dates")
+    for module in (*unused, "_pages.content", "_pages.media"):
         assert f"sitemap_ext.{module}" not in mkdocs.log
     assert "urllib3" not in mkdocs.log
 

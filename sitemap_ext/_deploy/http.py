@@ -25,6 +25,7 @@ _GATEWAY_ERRORS = (502, 504)
 _LONGEST_PAUSE = 60
 #: A whole reply may take this many times the limit on silence.
 _SLOWEST_REPLY = 10
+TIMEOUT_FIX = "; raise --timeout to wait longer"
 
 
 class NoAnswer(Exception):
@@ -195,7 +196,7 @@ def _explain(error: Exception, host: str, timeout: float) -> NoAnswer:
         return _NoConnection(f"no connection to {host} could be made", sent=False)
     if isinstance(error, exceptions.TimeoutError):
         connected = not isinstance(error, exceptions.ConnectTimeoutError)
-        return NoAnswer(f"{host} timed out; --timeout is {timeout:g} seconds", sent=connected)
+        return NoAnswer(f"{host} timed out after {timeout:g} seconds{TIMEOUT_FIX}", sent=connected)
     if isinstance(error, exceptions.SSLError):
         untrusted = any(isinstance(each, ssl.SSLCertVerificationError) for each in error.args)
         return NoAnswer(f"the secure connection to {host} failed: {error}", sent=not untrusted)

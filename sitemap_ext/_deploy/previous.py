@@ -95,7 +95,7 @@ class PreviousReader:
         try:
             home = get(root, _TIMEOUT, _FRESH)
         except Unreadable as error:
-            yield Found(root, problem=str(error))
+            yield Found(root, problem=_fetch_problem(error))
             return
         if home.status not in (200, 404, 410):
             yield Found(root, problem=f"the server answered {home.status}")
@@ -113,7 +113,8 @@ class PreviousReader:
             if path.exists() and not path.is_file():
                 return Found(str(path), problem="it is not a regular file")
             with path.open("rb") as file:
-                return Found(str(path), parse_manifest(read_limited(file), str(path)))
+                data = decompressed(read_limited(file))
+            return Found(str(path), parse_manifest(data, str(path)))
         except (FileNotFoundError, NotADirectoryError):
             return Found(str(path))
         except OSError as error:
@@ -138,7 +139,7 @@ class PreviousReader:
             if reply.status == 200 and not is_page:
                 return Found(path, parse_manifest(body, path))
         except (Unreadable, DamagedManifest) as error:
-            return Found(path, problem=re.sub(r"\?[^\s,;]+", "", str(error)))
+            return Found(path, problem=_fetch_problem(error))
         # Some hosts answer like this for every missing file. A readable sitemap shows that the
         # site is up and needs no login.
         if (is_page or reply.status == 403) and self._has_sitemap(folder_of(path), mark + query):
@@ -157,6 +158,13 @@ class PreviousReader:
             except Unreadable:
                 continue
         return False
+
+
+def _fetch_problem(error: Exception) -> str:
+    """Put an error into words, without a URL's query and without a flag that builds lack."""
+    from sitemap_ext._deploy.http import TIMEOUT_FIX
+
+    return re.sub(r"\?[^\s,;]+", "", str(error)).removesuffix(TIMEOUT_FIX)
 
 
 def _unreadable_warning(failures: Sequence[str], has_fallback: bool) -> Message:

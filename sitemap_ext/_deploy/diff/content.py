@@ -7,7 +7,7 @@ from sitemap_ext._dates.fingerprint import content_fingerprint
 from sitemap_ext._dates.manifest import DamagedManifest, PageState, manifest_name, parse_manifest
 from sitemap_ext._deploy.diff.entries import Side
 from sitemap_ext._deploy.read.document import Outage, Unreadable
-from sitemap_ext._deploy.read.reader import looks_like_html
+from sitemap_ext._deploy.read.reader import decompressed, looks_like_html
 from sitemap_ext._deploy.read.site import BuiltSite
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._protocol.urls import folder_of, is_html
@@ -40,7 +40,7 @@ class Manifests:
             # Some servers send a web page for every file that they do not have.
             if data is None or (not data.startswith(b"{") and looks_like_html(data)):
                 return
-            manifest = parse_manifest(data, place)
+            manifest = parse_manifest(decompressed(data), place)
         except (Unreadable, DamagedManifest) as problem:
             # And others answer 403.
             if isinstance(problem, Outage | DamagedManifest):
