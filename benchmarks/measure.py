@@ -29,12 +29,6 @@ def python(*arguments: object, cwd: Path | None = None) -> Cost:
     return Cost(float(wall), float(cpu), float(megabytes), " ".join(output))
 
 
-def take_turns(contenders: Mapping[str, Callable[[], Cost]], rounds: int) -> dict[str, list[Cost]]:
-    """Each one's rounds. They take turns, so a busy spell hits all alike."""
-    costs = [{name: run() for name, run in contenders.items()} for _ in range(rounds)]
-    return {name: [each[name] for each in costs] for name in contenders}
-
-
 def side_by_side(
     contenders: Mapping[str, Callable[[], Cost]], rounds: int
 ) -> dict[str, list[Cost]]:
@@ -55,6 +49,6 @@ def side_by_side(
 
 
 def best(contenders: Mapping[str, Callable[[], Cost]], rounds: int) -> dict[str, Cost]:
-    """Each one's cheapest round."""
-    costs = take_turns(contenders, rounds)
-    return {name: min(each, key=lambda cost: cost.cpu) for name, each in costs.items()}
+    """Each one's cheapest round. They take turns, so a busy spell hits all alike."""
+    costs = [{name: run() for name, run in contenders.items()} for _ in range(rounds)]
+    return {name: min((each[name] for each in costs), key=lambda c: c.cpu) for name in contenders}
