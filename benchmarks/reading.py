@@ -39,7 +39,7 @@ def _row(name: str, cost: Cost, floor: Cost) -> tuple[str, str]:
     return name, f"{cost.cpu:.2f} s of CPU, {cost.cpu / floor.cpu:.1f}x; {cost.megabytes:.0f} MB"
 
 
-def diff_two_sites(folder: Path, rounds: int = 3) -> Rows:
+def diff_two_sites(folder: Path, rounds: int = 9) -> Rows:
     """Compare two sites. The second adds, changes and removes 1% of the entries each."""
     old, new = folder / "old", folder / "new"
     write_sitemaps(_entries(0, 1), old, URL)
@@ -54,7 +54,7 @@ def diff_two_sites(folder: Path, rounds: int = 3) -> Rows:
     yield _row("`diff`", costs["diff"], costs["expat"])
 
 
-def check_one_site(folder: Path, rounds: int = 2) -> Rows:
+def check_one_site(folder: Path, rounds: int = 9) -> Rows:
     """Audit one site's sitemaps. The other reader only lists their entries."""
     write_sitemaps(_entries(0, 1), folder, URL)
     contenders = {
