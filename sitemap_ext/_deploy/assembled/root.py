@@ -15,7 +15,7 @@ from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM
 from sitemap_ext._record import Record
 from sitemap_ext._writer.joined import INDEX, JOINED, killed_run_record
 from sitemap_ext._writer.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
-from sitemap_ext._writer.ownership import is_own
+from sitemap_ext._writer.ownership import is_foreign
 
 _SAVED = re.compile(r"sitemap-saved-\d+\.xml")
 
@@ -47,8 +47,10 @@ class Root:
             if self.record.has("file", name)
             and (name.startswith(JOINED) or (is_key_file(name) and self.record.has("joined", name)))
         ]
-        #: Those of them whose content something else has replaced since.
-        self._overwritten = [n for n in self.earlier if not is_own(site.root, n, self.record)]
+        #: Those that the user or another tool has overwritten since.
+        self._overwritten = [
+            name for name in self.earlier if is_foreign(site.root, name, self.record)
+        ]
 
     def read_own_level(self, builds: Sequence[str], skipped: Sequence[str]) -> list[Part]:
         """Read the root's own sitemaps, and those in subdirectories that only the root names.
