@@ -83,7 +83,8 @@ def test_no_answer_and_a_missing_directory_are_errors(tmp_path, new, serve):
         address = f"http://127.0.0.1:{closed.getsockname()[1]}/sitemap.xml"
         assert "no connection" in cli("diff", address, new, status=2)
     silent = serve(lambda request: threading.Event().wait(5))
-    assert "raise --timeout" in cli("diff", silent.url, new, "--timeout=0.2", status=2)
+    log = cli("diff", silent.url, new, "--timeout=0.2", status=2)
+    assert "timed out after 0.2 seconds; raise --timeout" in log
     assert "does not exist" in cli("diff", tmp_path / "typo", new, status=2)
 
 
