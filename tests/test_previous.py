@@ -215,7 +215,9 @@ def test_sphinx_pages_follow_text_that_git_cannot_see(sphinx):
 def test_a_change_to_the_configuration_is_not_held_back(project, tmp_path):
     project.options["previous"] = str(tmp_path / "live")
     project.pages(*(f"p{number}" for number in range(9)))
-    for word, day in (("one", OLD), ("two", NEW)):
+    # The words differ in length. Python reuses a hook's bytecode if the file has the same size and
+    # was written in the same second.
+    for word, day in (("first", OLD), ("second", NEW)):
         if project.suffix == ".md":
             hook = f"def on_page_markdown(markdown, **_):\n    return markdown + '{word}'\n"
             project.settings["hooks"] = [str(project.file("hook.py", hook))]
