@@ -46,6 +46,7 @@ def _compare(
     for number, (name, own_settings) in enumerate(settings.items()):
         repository(folder / str(number), pages, 5000)
         contenders[name] = partial(deploy, folder / str(number), own_settings)
+    # The first deploy is not measured. It only writes the manifest that the later ones read.
     contenders[WITH_PREVIOUS]()
     costs = side_by_side(contenders, rounds)
     bare = [cost.cpu for cost in costs.pop(BARE)]
@@ -83,7 +84,8 @@ def material(folder: Path) -> Rows:
     body = "".join(section.format(number) for number in range(20))
     pages = {f"docs/{name}.md": f"# {name}\n\n{body}" for name in page_names(200)}
     theme = "theme: material\nmarkdown_extensions: [pymdownx.superfences]"
-    yield from _compare(folder, pages, partial(_build_mkdocs, theme=theme), MKDOCS_PLUGINS, 7)
+    build = partial(_build_mkdocs, theme=theme)
+    yield from _compare(folder, pages, build, MKDOCS_PLUGINS, rounds=7)
 
 
 def sphinx(folder: Path) -> Rows:

@@ -32,9 +32,10 @@ def python(*arguments: object, cwd: Path | None = None) -> Cost:
 def side_by_side(
     contenders: Mapping[str, Callable[[], Cost]], rounds: int
 ) -> dict[str, list[Cost]]:
-    """Each one's rounds. They run at once on one core, so each change in its speed hits all alike.
+    """Run the contenders at the same time on one core, and return each one's cost in every round.
 
-    Only CPU times can be compared in this way. Only Linux can keep a process on one core.
+    A change in the core's speed then affects them equally. Compare only their CPU times, since they
+    wait for each other. On systems other than Linux, they are not kept on one core.
     """
 
     def on_one_core(run: Callable[[], Cost]) -> Cost:
@@ -49,6 +50,6 @@ def side_by_side(
 
 
 def best(contenders: Mapping[str, Callable[[], Cost]], rounds: int) -> dict[str, Cost]:
-    """Each one's cheapest round. They take turns, so a busy spell hits all alike."""
+    """Run the contenders in turn, and return each one's round with the least CPU time."""
     costs = [{name: run() for name, run in contenders.items()} for _ in range(rounds)]
     return {name: min((each[name] for each in costs), key=lambda c: c.cpu) for name in contenders}

@@ -25,6 +25,7 @@ _GATEWAY_ERRORS = (502, 504)
 _LONGEST_PAUSE = 60
 #: A whole reply may take this many times the limit on silence.
 _SLOWEST_REPLY = 10
+#: The end of the message for a timeout. A build removes it, because a build has no such flag.
 TIMEOUT_FIX = "; raise --timeout to wait longer"
 
 

@@ -161,7 +161,10 @@ class PreviousReader:
 
 
 def _fetch_problem(error: Exception) -> str:
-    """Put an error into words, without a URL's query and without a flag that builds lack."""
+    """Return an error's text without any URL's query and without the advice to raise --timeout.
+
+    A query may hold a token, and a build has no --timeout flag.
+    """
     from sitemap_ext._deploy.http import TIMEOUT_FIX
 
     return re.sub(r"\?[^\s,;]+", "", str(error)).removesuffix(TIMEOUT_FIX)
