@@ -50,6 +50,9 @@ def side_by_side(
 
 
 def best(contenders: Mapping[str, Callable[[], Cost]], rounds: int) -> dict[str, Cost]:
-    """Run the contenders in turn, and return each one's round with the least CPU time."""
+    """Run the contenders in turn, and return each one's round with the least CPU time.
+
+    They take turns so that a slow period of the machine does not affect only one of them.
+    """
     costs = [{name: run() for name, run in contenders.items()} for _ in range(rounds)]
     return {name: min((each[name] for each in costs), key=lambda c: c.cpu) for name in contenders}
