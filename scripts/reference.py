@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from sitemap_ext import Options
-from sitemap_ext._deploy.check.findings import KINDS
+from sitemap_ext._commands.check.findings import KINDS
 from sitemap_ext._model.reasons import Omitted, Reason, Undated
 from sitemap_ext._options.convert import accepted, description, fields_of
 

@@ -77,12 +77,12 @@ class Build:
         #: With `page_dates`, the text to give the theme as each page's date. `finish` replaces it.
         self.date_placeholder: str | None = None
         if (places := places_to_read(options.previous)) is not None:
-            from sitemap_ext._deploy.previous import PreviousReader
+            from sitemap_ext._dates.previous import PreviousReader
 
             self._previous = PreviousReader(places, self._root, self._directory, options.filename)
         if options.page_dates:
-            from sitemap_ext._writer.page_dates import PageDates
-            from sitemap_ext._writer.page_dates.markup import PLACEHOLDER
+            from sitemap_ext._page_dates import PageDates
+            from sitemap_ext._page_dates.markup import PLACEHOLDER
 
             self._page_dates = PageDates(self._directory, format_date)
             self.date_placeholder = PLACEHOLDER if format_date else None

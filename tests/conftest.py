@@ -16,10 +16,12 @@ from tests.support.servers import file_server, scripted_server  # noqa: E402
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+#: The starts of the names of variables that change what the product does.
 _OUTSIDE = (
-    *("GIT", "CI_", "READTHEDOCS", "CF_PAGES", "VERCEL", "TF_BUILD", "BITBUCKET", "TRAVIS"),
-    *("SOURCE_DATE_EPOCH", "INDEXNOW_KEY", "BAIDU_TOKEN", "GOOGLE_ACCESS_TOKEN", "SITEMAP_EXT_GIT"),
-    *("SITEMAP_EXT_PREVIOUS", "MIKE_"),
+    *("GIT", "CI", "READTHEDOCS", "CF_PAGES", "WORKERS_CI", "VERCEL", "NETLIFY", "CONTEXT"),
+    *("TF_BUILD", "BUILD_REASON", "BITBUCKET", "TRAVIS", "JENKINS", "CHANGE_ID", "PULL_REQUEST"),
+    *("SOURCE_DATE_EPOCH", "INDEXNOW_KEY", "BAIDU_TOKEN", "GOOGLE_", "MIKE_", "SSH_ASKPASS"),
+    *("SITEMAP_EXT_GIT", "SITEMAP_EXT_PREVIOUS"),
 )
 
 

@@ -15,8 +15,8 @@ from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._model import Page
 from sitemap_ext._options import Options
 from sitemap_ext._options.previous import VARIABLE
-from sitemap_ext._pages.folder import directory_pages, likelier_docs
 from sitemap_ext._progress import track
+from sitemap_ext._project.folder import directory_pages, likelier_docs
 from sitemap_ext._protocol.urls import is_html
 from sitemap_ext._report import Report
 from sitemap_ext._writer import has_foreign_sitemap, replaced_notice
@@ -62,7 +62,7 @@ def _build_project(
 ) -> Report:
     """Write the sitemaps of an MkDocs or Zensical project, as the plugin would."""
     from sitemap_ext._cli import project_config
-    from sitemap_ext._pages.project import ProjectPages
+    from sitemap_ext._project.pages import ProjectPages
 
     project, messages = project_config.open_project(config, source)
     options = project_config.options_of(project, given)

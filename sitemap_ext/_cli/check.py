@@ -34,8 +34,8 @@ def check(
     Example:
       sitemap-ext check site --format github
     """
-    from sitemap_ext._deploy.check import check, output
-    from sitemap_ext._deploy.read.sources import open_source
+    from sitemap_ext._commands.check import check, output
+    from sitemap_ext._site.sources import open_source
 
     options = parse_options({"site_url": site_url, "exclude": exclude})
     url = None if options.site_url == LOCAL_SITE else options.site_url

@@ -52,8 +52,8 @@ def diff(
       sitemap-ext diff https://example.com/ site --output changed.txt
       sitemap-ext diff https://example.com/ site --fail-on gone --format github
     """
-    from sitemap_ext._deploy.diff import compare, whole_directory
-    from sitemap_ext._deploy.read.sources import open_source
+    from sitemap_ext._commands.diff import compare, whole_directory
+    from sitemap_ext._site.sources import open_source
 
     old_source, new_source = (
         open_source(target, None, timeout, may_be_preview=relative) for target in (old, new)

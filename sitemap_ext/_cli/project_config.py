@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sitemap_ext._generators.project.settings import CONFIG_NAMES, Project, config_files_in
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._options import Options, parse_options
 from sitemap_ext._options.site_url import find_site_url
+from sitemap_ext._project.settings import CONFIG_NAMES, Project, config_files_in
 from sitemap_ext._protocol.urls import LOCAL_SITE
 
 

@@ -13,8 +13,8 @@ from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._writer.names import index_name
 
 if TYPE_CHECKING:
-    from sitemap_ext._deploy.submit.engine import Engine
-    from sitemap_ext._deploy.submit.outcome import Outcome
+    from sitemap_ext._commands.submit.engine import Engine
+    from sitemap_ext._commands.submit.outcome import Outcome
 
 
 @click.group()
@@ -48,8 +48,8 @@ def _send(engine: "Engine", urls: list[str], outcome: "Outcome", dry_run: bool) 
 
 
 def _send_list(engine: "Engine", file: IO[bytes], dry_run: bool) -> None:
-    from sitemap_ext._deploy.submit import read_urls
-    from sitemap_ext._deploy.submit.outcome import Outcome
+    from sitemap_ext._commands.submit import read_urls
+    from sitemap_ext._commands.submit.outcome import Outcome
 
     outcome = Outcome()
     _send(engine, read_urls(file, file.name, engine.site_url, outcome), outcome, dry_run)
@@ -69,7 +69,7 @@ def indexnow(
     Example:
       sitemap-ext submit indexnow changed.txt --site-url https://example.com/
     """
-    from sitemap_ext._deploy.submit.indexnow import IndexNow
+    from sitemap_ext._commands.submit.indexnow import IndexNow
 
     _send_list(IndexNow(needed_site_url(site_url), endpoint, timeout), file, dry_run)
 
@@ -89,7 +89,7 @@ def baidu(
     Example:
       sitemap-ext submit baidu changed.txt --site-url https://example.com/
     """
-    from sitemap_ext._deploy.submit.baidu import Baidu
+    from sitemap_ext._commands.submit.baidu import Baidu
 
     _send_list(Baidu(needed_site_url(site_url), endpoint, timeout), file, dry_run)
 
@@ -114,8 +114,8 @@ def google(
     Example:
       sitemap-ext submit google --site-url https://example.com/ --property sc-domain:example.com
     """
-    from sitemap_ext._deploy.submit.google import Google
-    from sitemap_ext._deploy.submit.outcome import Outcome
+    from sitemap_ext._commands.submit.google import Google
+    from sitemap_ext._commands.submit.outcome import Outcome
 
     engine = Google(needed_site_url(site_url), endpoint, timeout)
     engine.site_property = name

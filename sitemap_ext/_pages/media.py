@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
+from sitemap_ext._html.content import youtube_thumbnail
 from sitemap_ext._model import Site, Video
-from sitemap_ext._pages.content import youtube_thumbnail
 from sitemap_ext._protocol.limits import MAX_IMAGES, MAX_URL_LENGTH, MAX_VIDEO_TEXT
 from sitemap_ext._protocol.urls import path_of, resolve
 from sitemap_ext._protocol.video import URL_FIELDS, video_problems

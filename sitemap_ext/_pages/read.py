@@ -7,13 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sitemap_ext._files import read_file
+from sitemap_ext._html.head import Content, Head, HeadUrls, parse_page, resolve_head_urls
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._options.rules import Rules
 from sitemap_ext._pages.front_matter import FrontMatter, read_settings
-from sitemap_ext._pages.head_urls import HeadUrls, resolve_head_urls
-from sitemap_ext._pages.html import Content, Head, parse_page
 from sitemap_ext._protocol.urls import is_html, link_to, normalise
 
 
@@ -67,7 +66,7 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
         urls = resolve_head_urls(head, url)
         content = Content()
         if whole and tree:
-            from sitemap_ext._pages.content import read_content
+            from sitemap_ext._html.content import read_content
 
             content = read_content(tree, urls.base)
         yield ReadPage(page, url, included, is_article, front_matter, head, urls, content)

@@ -7,13 +7,11 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitemap_ext._generators.helper_pages import not_a_page
 from sitemap_ext._generators.platforms import reaches_crawlers
 from sitemap_ext._messages import Message, SitemapError, count, warning
 from sitemap_ext._model import Omitted, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._pages.html import Head
 from sitemap_ext._pages.read import ReadPage
 from sitemap_ext._protocol.limits import MAX_URL_LENGTH, MIN_URL_LENGTH
 from sitemap_ext._protocol.robots import Robots, site_robots
@@ -29,6 +27,7 @@ from sitemap_ext._protocol.urls import (
     without_credentials,
 )
 from sitemap_ext._record import Record
+from sitemap_ext._site.indexable import why_not_a_page
 
 #: The reasons that nobody can see in the built site.
 _INVISIBLE_REASONS = (
@@ -61,13 +60,6 @@ class Selection(NamedTuple):
     omitted: list[OmittedPage]
     #: Each URL of `extra_urls` that is not a page, with the reason if it is left out.
     extra_urls: dict[str, Omission | None]
-
-
-def why_not_a_page(path: str, head: Head, *, rendered: bool = False) -> Omitted | None:
-    """Return the reason why an HTML file is not a page for readers, or None if it is one."""
-    return not_a_page(
-        path, rendered=rendered, titled=bool(head.title), has_canonical=bool(head.canonicals)
-    )
 
 
 def select(pages: Iterable[ReadPage], site: Site, options: Options) -> Selection:

@@ -20,21 +20,19 @@ from sitemap_ext._pipeline.dating import (
     date_from_git,
     keep_replaced_dates,
 )
-from sitemap_ext._pipeline.garbage import rare_collections
 from sitemap_ext._report import Report
 from sitemap_ext._report.pages import page_reports
 from sitemap_ext._report.summary import nothing_listed, summary
 from sitemap_ext._writer import Build, ThemeList, Written, own_files, write
 
 if TYPE_CHECKING:
-    from sitemap_ext._deploy.previous import LastDeploy
-    from sitemap_ext._writer.page_dates import PageDates
+    from sitemap_ext._dates.previous import LastDeploy
+    from sitemap_ext._page_dates import PageDates
 
 #: A report that holds a message with this code is that of a failed run, which wrote nothing.
 DATES_REQUIRED = "lastmod-required"
 
 
-@rare_collections()
 def run(
     pages: Iterable[Page],
     site: Site,

@@ -15,7 +15,7 @@ from sitemap_ext._writer import has_foreign_sitemap
 from sitemap_ext._writer.names import index_name
 
 if TYPE_CHECKING:
-    from sitemap_ext._deploy.previous import LastDeploy
+    from sitemap_ext._dates.previous import LastDeploy
 
 
 class Dated(NamedTuple):
@@ -83,7 +83,7 @@ def keep_replaced_dates(
     has_dates_to_keep = not site.has_own_sitemap if is_foreign else record.has("kept")
     if not has_dates_to_keep:
         return dated
-    from sitemap_ext._deploy.replaced import dates_in_sitemap, without_build_times
+    from sitemap_ext._dates.replaced import dates_in_sitemap, without_build_times
 
     found = dates_in_sitemap(site, options.filename)
     found = without_build_times(found, site, options.filename) if is_foreign else found

@@ -189,3 +189,9 @@ def files_behind(path: str) -> tuple[str, ...]:
 
 def is_html(path: str) -> bool:
     return path.lower().endswith((".html", ".htm", ".xhtml"))
+
+
+def without_query(url: str) -> str:
+    """Return a URL with its query masked."""
+    path, mark, _ = url.partition("?")
+    return f"{path}?***" if mark else path

@@ -6,9 +6,13 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from contextlib import chdir
+from unittest.mock import patch
 
 import yaml
+from click.testing import CliRunner
 
+from sitemap_ext._cli import main
 from tests.support.git import commit, git
 from tests.support.output import URL, Output
 
@@ -32,12 +36,27 @@ def run(*command, cwd=None, env=None, status=0):
         errors="replace",
     )
     assert "Traceback" not in done.stdout, done.stdout
-    assert done.returncode != 0 if status == "fails" else done.returncode == status, done.stdout
+    assert _has_status(done.returncode, status), done.stdout
     return done.stdout
 
 
-def cli(*arguments, **keywords):
+def cli(*arguments, cwd=None, env=None, status=0):
+    """Run `sitemap-ext` in this process, which is quick, and return all that it printed."""
+    with chdir(cwd or "."), patch.dict(os.environ, env or {}):
+        result = CliRunner().invoke(
+            main, list(map(str, arguments)), catch_exceptions=False, prog_name="sitemap-ext"
+        )
+    assert _has_status(result.exit_code, status), result.output
+    return result.output
+
+
+def cli_process(*arguments, **keywords):
+    """Run `sitemap-ext` as a process of its own, where that is the point of the test."""
     return run(sys.executable, "-m", "sitemap_ext", *arguments, **keywords)
+
+
+def _has_status(actual, wanted):
+    return actual != 0 if wanted == "fails" else wanted in (None, actual)
 
 
 def html(head="", body="", title="A page"):

@@ -2,26 +2,17 @@
 
 import os
 
-from click.testing import CliRunner
 from lxml import html as lxml_html
 
-from sitemap_ext._cli import main
 from tests.support.output import URL
-from tests.support.project import html, write
+from tests.support.project import cli, html, write
 from tests.support.sitemaps import dated, urlset
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
 
-def command(*arguments, status=0):
-    """Run the command in this process, which is much quicker, and return what it printed."""
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert status is None or result.exit_code == status, result.output
-    return result.output
-
-
 def join(root, *flags, status=0):
-    return command("index", root, "--site-url", URL, *flags, status=status)
+    return cli("index", root, "--site-url", URL, *flags, status=status)
 
 
 def canonical(link):

@@ -1,0 +1,1 @@
+"""The commands that work on a finished site: `check`, `diff`, `index` and `submit`."""

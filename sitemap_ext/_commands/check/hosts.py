@@ -1,0 +1,55 @@
+"""Check robots.txt, and the host that a sitemap was written for."""
+
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from sitemap_ext._commands.check.findings import Findings
+from sitemap_ext._protocol.urls import resolve
+from sitemap_ext._site.sitemaps.document import Outage, Unreadable
+from sitemap_ext._site.sitemaps.walk import Walk
+from sitemap_ext._site.sources import UNKNOWN_SITE, Folder, Source, is_loopback
+
+#: The file that gives a site on GitHub Pages its own domain.
+_CNAME = "CNAME"
+
+
+def check_robots(source: Source, walk: Walk, findings: Findings) -> None:
+    """Check that robots.txt can be read and names the site's sitemaps."""
+    if source.only:
+        return
+    robots, place = source.robots, source.name(source.robots_url)
+    if problem := source.robots_problem:
+        # Crawlers stay away from the whole host while robots.txt fails, but not if it is refused.
+        code = "unreadable" if isinstance(problem, Outage) else "robots-unreadable"
+        findings.add(code, place, None, f"robots.txt could not be read: {problem}")
+    if robots is None:
+        return
+    if robots.garbled:
+        findings.add("not-utf8", place, None, "it looks like UTF-16, which crawlers cannot read")
+    elif walk.found and not walk.advertised():
+        findings.add("not-advertised", place, None, f"it names no sitemap of {source.site_url}")
+    elif robots.sitemaps_cut_off:
+        findings.add("not-advertised", place, None, "its Sitemap lines come too late to be read")
+    for url in walk.missing_robots_sitemaps():
+        findings.add("missing-sitemap", place, None, f"it names {url}, which does not exist")
+
+
+def check_host(folder: Folder, place: str, findings: Findings, *, url_is_given: bool) -> None:
+    """Check that the sitemap at `place` was written for the host that will publish it."""
+    site_url = folder.site_url
+    if is_loopback(site_url) and not url_is_given:
+        text = f"its URLs start with {site_url}, which no crawler can reach"
+        findings.add("loopback-host", place, None, text)
+    elif site_url != UNKNOWN_SITE and not folder.only:
+        host, domain = urlsplit(site_url).hostname, _custom_domain(folder)
+        if domain and domain != host:
+            text = f"it names {domain}, but the sitemap is for {host}"
+            findings.add("cname-mismatch", str(folder.directory / _CNAME), None, text)
+
+
+def _custom_domain(folder: Folder) -> str | None:
+    with suppress(Unreadable):
+        for word in (folder.read_path(_CNAME) or b"").decode("utf-8-sig", "replace").split():
+            url = resolve("", word if "://" in word else f"https://{word}")
+            return url and (urlsplit(url).hostname or "").removesuffix(".")
+    return None

@@ -1,0 +1,200 @@
+"""The current version, which --canonical names, and the canonical that it gives each page."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from sitemap_ext._commands.index.site import AssembledSite
+from sitemap_ext._commands.index.versions import VersionSet, looks_like_version
+from sitemap_ext._generators.builds import html_files
+from sitemap_ext._generators.output import links_to_index_files
+from sitemap_ext._html.edit import BuiltPage, CannotEdit
+from sitemap_ext._html.head import Head, resolve_head_urls
+from sitemap_ext._model import Omitted
+from sitemap_ext._protocol.urls import files_behind, is_html, link_to, path_of, restyle
+from sitemap_ext._site.indexable import why_not_a_page
+
+_PAGE_ENDING = re.compile(r"(?:/index(?:\.html?)?|\.x?html?|/)\Z")
+
+
+def path_key(path: str) -> str:
+    """Return a key that is equal for `a.html`, `a/` and `a/index.html`, and starts with a slash.
+
+    The key of a home page is empty.
+    """
+    return _PAGE_ENDING.sub("", f"/{path}")
+
+
+@lru_cache(maxsize=100_000)
+def _url_endings(path: str) -> tuple[str, ...]:
+    """Return each way in which a URL can end if it leads to this file. All start with a slash."""
+    link = link_to(path)
+    return tuple(dict.fromkeys(f"/{restyle(link, s)}" for s in ("directory", "host", "bare")))
+
+
+class _Found(NamedTuple):
+    """What the current version has at one path. It has neither if the file cannot be indexed."""
+
+    url: str | None = None
+    redirect: str | None = None
+
+
+class CurrentVersion:
+    """The version of one project or language that the pages of its other versions point to."""
+
+    def __init__(
+        self, site: AssembledSite, versions: VersionSet, name: str, listed: Iterable[str]
+    ) -> None:
+        """`listed` has the URLs in the version's own sitemaps, moved below its name."""
+        self.versions = versions
+        self.folder = f"{versions.prefix}{name}/"
+        #: The folders that hold this same version.
+        self.aliases = tuple(f"{versions.prefix}{each}/" for each in versions.names_of(name))
+        self._site = site
+        self._names = frozenset(versions.names)
+        self._version_urls = {site.url_of(folder)[:-1] for folder in versions.folders}
+        self._listed = {
+            file[len(self.folder) :]: url
+            for url in listed
+            if "?" not in url and (file := site.file_behind(url))
+        }
+        self._files: dict[str, list[str]] = {}
+        found = (f.path for f in html_files(site.root / self.folder) if not f.has_helper_name)
+        for path in dict.fromkeys((*self._listed, *found)):
+            if is_html(path):
+                self._files.setdefault(path_key(path), []).append(path)
+        self._found: dict[str, _Found] = {}
+        self._names_index_files = cache(lambda folder: links_to_index_files(site.root / folder))
+
+    def has_indexable_page(self) -> bool:
+        return any(self._look_at(path).url for paths in self._files.values() for path in paths)
+
+    def find(self, path: str) -> _Found:
+        """Return what this version has at a path, which may be spelled in another style."""
+        paths = self._files.get(path_key(path), [])
+        if len(paths) == 1:
+            return self._look_at(paths[0])
+        found = [self._look_at(each) for each in sorted(paths, key=lambda each: each != path)]
+        return min(found, key=lambda each: (not each.url, not each.redirect), default=_Found())
+
+    def lists(self, path: str) -> bool:
+        """Tell whether this version's own sitemap lists the file at a path."""
+        return path in self._listed
+
+    def resolve(self, folder: str, path: str, head: Head) -> tuple[str | None, Sequence[str]]:
+        """Return where a page of any version redirects to, and its canonicals as full URLs."""
+        if not head.refresh and all(self._is_plainly_own(url, path) for url in head.canonicals):
+            return None, head.canonicals
+        return resolve_head_urls(head, self._site.url_of(folder + path))[1:]
+
+    def why_not_a_page(self, path: str, head: Head) -> Omitted | None:
+        """Return the reason why an HTML file of any version is not a page for readers."""
+        return why_not_a_page(path, head, rendered=path in self._listed)
+
+    def own_url(self, folder: str, path: str, canonicals: Iterable[str]) -> str:
+        """Return the URL of a page in a version, in the style of its own canonical."""
+        if folder == self.folder and path in self._listed:
+            return self._listed[path]
+        for ending in _url_endings(path):
+            if any(url.endswith(ending) for url in canonicals):
+                return self._site.url_of(folder) + ending[1:]
+        return self._site.url_of(folder) + link_to(
+            path, folders=not self._names_index_files(folder)
+        )
+
+    def may_replace(self, canonical: str, path: str) -> bool:
+        """Tell whether a canonical names the page's own path, in any version and on any host."""
+        if self._is_plainly_own(canonical, path):
+            return True
+        own, key = path_key(path), path_key(path_of(urlsplit(canonical).path)[1:])
+        if not key.endswith(own):
+            return False
+        above = key.removesuffix(own)
+        name = above.rpartition("/")[2]
+        if name in self._names or looks_like_version(name):
+            return True
+        # A build that knew of no versions names the path directly below the project's URL.
+        site, prefix = self._site, self.versions.prefix
+        tops = (site.url_of(prefix), site.url)
+        if f"{above}/" not in (path_of(urlsplit(top).path) for top in tops):
+            return False
+        if not canonical.startswith(site.url):
+            return urlsplit(canonical).hostname == urlsplit(site.url).hostname
+        file = site.file_behind(canonical)
+        return file is None or bool(site.head(file).refresh)
+
+    def _is_plainly_own(self, canonical: str, path: str) -> bool:
+        """Tell quickly whether a canonical is the page's URL in a version of this site."""
+        return any(
+            canonical.endswith(ending) and canonical[: -len(ending)] in self._version_urls
+            for ending in _url_endings(path)
+        )
+
+    def _look_at(self, path: str) -> _Found:
+        if path not in self._found:
+            self._found[path] = self._read(path)
+        return self._found[path]
+
+    def _read(self, path: str) -> _Found:
+        site = self._site
+        if not site.has_file(self.folder + path) or site.is_excluded(self.folder + path):
+            return _Found()
+        try:
+            head = BuiltPage((site.root / self.folder / path).read_bytes()).head
+        except CannotEdit:
+            return _Found()
+        redirect, canonicals = self.resolve(self.folder, path, head)
+        if redirect:
+            return _Found(redirect=redirect)
+        url = self.own_url(self.folder, path, canonicals)
+        if head.noindex or self.why_not_a_page(path, head) or site.robots.blocks(url):
+            return _Found()
+        return _Found(url if all(self.may_replace(each, path) for each in canonicals) else None)
+
+
+class Destinations:
+    """Find the page that a path leads to, across the current versions of a whole site."""
+
+    def __init__(self, site: AssembledSite, currents: Iterable[CurrentVersion]) -> None:
+        self._site = site
+        self._currents = list(currents)
+        #: Return the indexable page that a current version has at a path, or redirects it to.
+        self.of_path = cache(self._of_path)
+
+    def _of_path(self, current: CurrentVersion, path: str) -> str | None:
+        url, redirect = current.find(path)
+        followed = set()
+        while redirect and redirect not in followed:
+            followed.add(redirect)
+            url, redirect = self._follow(redirect)
+        return url
+
+    def of_url(self, url: str) -> str | None:
+        """Return the current page for the URL of a page in any version."""
+        path = self._site.path_of(url) or ""
+        for current in self._currents:
+            for folder in current.versions.folders:
+                if path.startswith(folder):
+                    return self.of_path(current, path[len(folder) :])
+        return None
+
+    def _follow(self, url: str) -> _Found:
+        site = self._site
+        path = site.path_of(url)
+        if path is None:
+            return _Found()
+        for current in self._currents:
+            for folder in current.versions.folders:
+                if f"{path}/".startswith(folder):
+                    return current.find(files_behind(path[len(folder) :])[0])
+        file = site.file_behind(url)
+        if file is None or not is_html(file):
+            return _Found()
+        head = site.head(file)
+        _, redirect, canonicals = resolve_head_urls(head, site.url_of(file))
+        own = canonicals[0] if canonicals else url.partition("?")[0]
+        if redirect or head.noindex or site.robots.blocks(own) or site.file_behind(own) != file:
+            return _Found(redirect=redirect)
+        return _Found(own)

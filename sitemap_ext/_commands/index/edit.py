@@ -1,0 +1,184 @@
+"""Give the pages of every version their canonical, and noindex where it is asked for."""
+
+import errno
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from sitemap_ext._commands.index.current import CurrentVersion, Destinations
+from sitemap_ext._commands.index.site import AssembledSite
+from sitemap_ext._commands.index.versions import VersionSet
+from sitemap_ext._files import replace_file, writing
+from sitemap_ext._generators.builds import html_files
+from sitemap_ext._html.edit import BuiltPage, CannotEdit
+from sitemap_ext._model import Omitted
+from sitemap_ext._progress import track
+from sitemap_ext._protocol.languages import nearest_hreflang
+
+#: Each new page is written under this name at the top of its version, and then renamed.
+_TEMPORARY = ".sitemap-ext-page.tmp"
+
+
+class Tags(NamedTuple):
+    """What a page should say. With the defaults, it stays as its generator built it."""
+
+    canonical: str | None = None
+    noindex: bool = False
+    #: True if the current version has no page for it.
+    is_orphan: bool = False
+
+
+@dataclass
+class Edits:
+    """What a run did to the pages, or would do in a dry run. Paths are below the root."""
+
+    #: The files that changed, with their new tags.
+    changed: dict[str, Tags] = field(default_factory=dict)
+    #: The tags of the pages in the folders that the index lists.
+    tags: dict[str, Tags] = field(default_factory=dict)
+    pages: int = 0
+    orphans: int = 0
+    #: Lines for messages.
+    unsafe: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    authors_canonicals: list[str] = field(default_factory=list)
+    #: The language directories inside old versions that the current version lacks.
+    lost_languages: list[str] = field(default_factory=list)
+
+
+class _Version(NamedTuple):
+    #: The folder in the URLs of its pages, which may be a symlink to `directory`.
+    folder: str
+    directory: str
+    #: None in a language that lacks the current version.
+    current: CurrentVersion | None
+
+
+class PageEditor:
+    def __init__(
+        self,
+        site: AssembledSite,
+        currents: Sequence[CurrentVersion],
+        listed_folders: Collection[str],
+        *,
+        noindex_orphans: bool,
+        dry_run: bool,
+    ) -> None:
+        self._site = site
+        self._currents = {current.versions.prefix: current for current in currents}
+        self._destinations = Destinations(site, currents)
+        self._listed_folders = listed_folders
+        self._noindex_orphans = noindex_orphans
+        self._dry_run = dry_run
+        self._edits = Edits()
+        self._is_lost_language: Callable[[_Version, str], bool] = cache(self._find_lost_language)
+
+    def run(self, sets: Sequence[VersionSet]) -> Edits:
+        files = [(v, path) for v in self._versions(sets) for path in self._html_files(v)]
+        for version, path in track(files, "Editing pages"):
+            try:
+                self._edit(version, path)
+            except CannotEdit as problem:
+                self._edits.unsafe.append(f"{version.folder}{path}: {problem}")
+            except OSError as error:
+                if error.errno not in (errno.EACCES, errno.EPERM, errno.EXDEV):
+                    with writing(Path(version.directory, path)):
+                        raise
+                self._edits.refused.append(f"{version.folder}{path}: {error.strerror}")
+        return self._edits
+
+    def _versions(self, sets: Sequence[VersionSet]) -> Iterator[_Version]:
+        """Yield each real directory once, under the name that its pages' URLs should have."""
+        site, seen = self._site, list[str]()
+        folders = [(f, self._currents.get(each.prefix)) for each in sets for f in each.folders]
+        current_folders = {current.folder for current in self._currents.values()}
+        folders.sort(
+            key=lambda pair: (pair[0] not in current_folders, os.path.islink(site.root / pair[0]))
+        )
+        for folder, current in folders:
+            real = site.real_path(folder)
+            if real is None:
+                self._edits.unsafe.append(f"{folder}: it is a symlink that leaves the root")
+            elif not real or (folder.startswith(f"{real}/") and folder != f"{real}/"):
+                self._edits.unsafe.append(f"{folder}: it is a symlink to a directory above it")
+            elif not (f"{real}/".startswith(tuple(seen)) or site.is_excluded(f"{real}/")):
+                seen.append(f"{real}/")
+                yield _Version(folder, os.path.join(site.root, real, ""), current)
+
+    def _html_files(self, version: _Version) -> Iterator[str]:
+        if not self._dry_run:
+            # A run that was killed may have left it.
+            with suppress(FileNotFoundError, PermissionError):
+                os.unlink(version.directory + _TEMPORARY)
+        for path, is_regular, has_helper_name in html_files(Path(version.directory)):
+            is_helper = has_helper_name and not (version.current and version.current.lists(path))
+            if is_helper or self._site.is_excluded(version.folder + path):
+                continue
+            if is_regular:
+                yield path
+            else:
+                is_link = os.path.islink(version.directory + path.rstrip("/"))
+                kind = "a symlink" if is_link else "not a regular file"
+                self._edits.unsafe.append(f"{version.folder}{path}: it is {kind}")
+
+    def _edit(self, version: _Version, path: str) -> None:
+        file = version.directory + path
+        with open(file, "rb", buffering=0) as stream:
+            stored = stream.read()
+        page = BuiltPage(stored)
+        tags = self._choose_tags(version, path, page)
+        data = page.edited(tags.canonical, noindex=tags.noindex)
+        if data != stored:
+            if not self._dry_run:
+                replace_file(file, data, version.directory + _TEMPORARY)
+            self._edits.changed[version.folder + path] = tags
+        if tags.canonical and version.folder in self._listed_folders:
+            self._edits.tags[version.folder + path] = tags
+
+    def _choose_tags(self, version: _Version, path: str, page: BuiltPage) -> Tags:
+        folder, _, current = version
+        edits, head = self._edits, page.head
+        if current is None:
+            return Tags()
+        redirect, canonicals = current.resolve(folder, path, head)
+        reason = None if redirect else current.why_not_a_page(path, head)
+        if reason is Omitted.UNTITLED and not canonicals:
+            raise CannotEdit("it has no <title>, so it may be a fragment and not a page")
+        if redirect or reason not in (None, Omitted.UNTITLED):
+            return Tags()
+        if others := [url for url in canonicals if not current.may_replace(url, path)]:
+            if len(others) < len(canonicals):
+                raise CannotEdit("it has two canonicals that name different pages")
+            edits.authors_canonicals.append(f"{folder}{path}: {others[0]}")
+            return Tags()
+        target = self._destinations.of_path(current, path)
+        if target is None and self._is_lost_language(
+            version, path.rpartition("/")[0].split("/")[0]
+        ):
+            return Tags()
+        edits.pages += 1
+        if target:
+            return Tags(target, head.noindex)
+        is_orphan = folder not in current.aliases and not head.noindex
+        edits.orphans += is_orphan
+        noindex = head.noindex or (is_orphan and self._noindex_orphans)
+        return Tags(current.own_url(folder, path, canonicals), noindex, is_orphan)
+
+    def _find_lost_language(self, version: _Version, name: str) -> bool:
+        """Tell whether a directory in an old version is a language that the current one lacks."""
+        site, folder, current = self._site, f"{version.folder}{name}/", version.current
+        if not (name and current) or os.path.isdir(site.root / current.folder / name):
+            return False
+        tag = nearest_hreflang(name) if len(name.replace("_", "-").split("-")[0]) == 2 else None
+        if tag is None or not site.has_file(f"{folder}index.html"):
+            return False
+        # A section about "io" or "ml" has the name of a language too, but is not written in it.
+        written_in = site.head(f"{folder}index.html").language.lower()
+        if written_in and written_in[:2] != tag[:2]:
+            return False
+        self._edits.lost_languages.append(folder)
+        return True

@@ -1,1 +1,0 @@
-"""The deploy step: read any sitemap, then check, join, compare or submit it."""

@@ -1,1 +1,0 @@
-"""Find and parse sitemaps, in a directory or on a live site."""

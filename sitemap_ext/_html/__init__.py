@@ -1,0 +1,1 @@
+"""Read and edit the HTML of one page."""

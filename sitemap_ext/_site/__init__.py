@@ -1,0 +1,1 @@
+"""A built or live site: its files, its sitemaps and its redirects."""

@@ -1,0 +1,203 @@
+"""HTTP requests with limits on time, size, retries and redirects."""
+
+import ssl
+import threading
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+from urllib3 import exceptions
+
+from sitemap_ext._protocol.urls import resolve, without_query
+from sitemap_ext._site.sitemaps.document import MAX_READ, Outage, Unreadable, too_big
+
+_MAX_REDIRECTS = 5
+_RETRIES = 3
+_RETRIED = (429, 500, 502, 503, 504)
+#: A gateway gives these when the server behind it may have done the work.
+_GATEWAY_ERRORS = (502, 504)
+#: A server that asks for a longer pause than this many seconds gets no retry in this run.
+_LONGEST_PAUSE = 60
+#: A whole reply may take this many times the limit on silence.
+_SLOWEST_REPLY = 10
+#: The end of the message for a timeout. A build removes it, because a build has no such flag.
+TIMEOUT_FIX = "; raise --timeout to wait longer"
+
+
+class NoAnswer(Exception):
+    """A request got no complete reply. The text never quotes the URL, which may hold a token."""
+
+    def __init__(self, text: str, *, sent: bool) -> None:
+        super().__init__(text)
+        #: False only if the server cannot have acted on the request.
+        self.sent = sent
+
+
+class _NoConnection(NoAnswer):
+    """The connection was refused, which is worth another try."""
+
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes
+    location: str | None
+    retry_after: float | None
+    #: True if this try or an earlier one got a gateway error, so that its effect is not known.
+    in_doubt: bool = False
+
+
+def get(url: str, timeout: float, headers: Mapping[str, str] | None = None) -> Reply:
+    """Fetch a URL, following redirects on the same host. Return the last reply, of any status.
+
+    Raises Unreadable if there is no reply, if it is too big, or if a redirect cannot be followed.
+    """
+    host = urlsplit(url).netloc
+    for _ in range(_MAX_REDIRECTS):
+        try:
+            reply = request("GET", url, timeout, headers=headers)
+        except NoAnswer as error:
+            raise Outage(str(error)) from None
+        if not (300 <= reply.status < 400 and reply.location):
+            return reply
+        target = resolve(url, reply.location)
+        if target is None:
+            raise Unreadable("unreadable", "it redirects to something that is not a valid URL")
+        if urlsplit(target).netloc != host:
+            text = f"it redirects to {without_query(target)}, on another host"
+            raise Unreadable("unreadable", f"{text}; give that URL if you mean it")
+        url = target
+    raise Unreadable("unreadable", "too many redirects")
+
+
+def request(
+    method: str,
+    url: str,
+    timeout: float,
+    body: bytes | None = None,
+    headers: Mapping[str, str] | None = None,
+    *,
+    safe_to_repeat: bool = True,
+) -> Reply:
+    """Send a request, and retry it after a failure that may pass. Follow no redirect.
+
+    Without `safe_to_repeat`, the request is not sent again if the server may have acted on it.
+    urllib3's own retries do not fit: they skip POST, and they shorten a long `Retry-After`.
+    """
+    in_doubt = False
+    attempt = 0
+    while True:
+        pause, is_last = 0.25 * 2**attempt, attempt == _RETRIES
+        try:
+            reply = _send_once(method, url, timeout, body, headers or {})
+        except NoAnswer as error:
+            error.sent |= in_doubt
+            if is_last or not isinstance(error, _NoConnection):
+                raise
+        else:
+            in_doubt |= reply.status in _GATEWAY_ERRORS
+            pause = pause if reply.retry_after is None else reply.retry_after
+            may_retry = reply.status in _RETRIED and (safe_to_repeat or not in_doubt)
+            if is_last or not may_retry or pause > _LONGEST_PAUSE:
+                return reply._replace(in_doubt=in_doubt)
+        time.sleep(pause)
+        attempt += 1
+
+
+def _send_once(
+    method: str, url: str, timeout: float, body: bytes | None, headers: Mapping[str, str]
+) -> Reply:
+    deadline = time.monotonic() + _SLOWEST_REPLY * timeout
+
+    def exchange() -> Reply:
+        with _pool(url) as pool:
+            response = pool.request(
+                method,
+                url,
+                body=body,
+                headers={"User-Agent": "sitemap-ext", **headers},
+                timeout=timeout,
+                retries=False,
+                preload_content=False,
+                decode_content=False,
+            )
+            with response:
+                return _read_reply(response, deadline)
+
+    try:
+        return _before(deadline, exchange)
+    except exceptions.HTTPError as error:
+        raise _explain(error, urlsplit(url).hostname or "", timeout) from None
+
+
+def _before(deadline: float, exchange: Callable[[], Reply]) -> Reply:
+    """Run an exchange in a thread, and stop waiting for it at the deadline.
+
+    A socket's timeout starts again with each byte, so it never ends headers that arrive slowly.
+    """
+    result: Future[Reply] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(exchange())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    # Windows delivers Ctrl-C only between waits.
+    while not wait([result], 0.2).done:
+        if time.monotonic() > deadline:
+            raise exceptions.TimeoutError
+    return result.result()
+
+
+def _read_reply(response: urllib3.BaseHTTPResponse, deadline: float) -> Reply:
+    data = bytearray()
+    while chunk := response.read1(1 << 16):
+        data += chunk
+        if len(data) > MAX_READ:
+            raise too_big()
+        if time.monotonic() > deadline:
+            raise exceptions.TimeoutError
+    try:
+        retry_after = urllib3.Retry().get_retry_after(response)
+    except exceptions.InvalidHeader:
+        retry_after = None
+    return Reply(response.status, bytes(data), response.headers.get("Location"), retry_after)
+
+
+def _pool(url: str) -> urllib3.PoolManager:
+    """Make a connection pool that obeys the usual proxy variables."""
+    parts = urlsplit(url)
+    proxy = getproxies().get(parts.scheme)
+    if not proxy or proxy_bypass(parts.netloc):
+        return urllib3.PoolManager()
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    try:
+        login = urllib3.util.parse_url(proxy).auth
+        headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
+        return urllib3.ProxyManager(proxy, proxy_headers=headers)
+    except ValueError:
+        # The value may hold a password, so it is not quoted.
+        text = f"{parts.scheme.upper()}_PROXY is not the URL of an HTTP proxy"
+        raise NoAnswer(text, sent=False) from None
+
+
+def _explain(error: Exception, host: str, timeout: float) -> NoAnswer:
+    """Put urllib3's error into words, and decide whether the request may have arrived."""
+    if isinstance(error, exceptions.ProxyError):
+        error, host = error.original_error, f"the proxy for {host}"
+    if isinstance(error, exceptions.NameResolutionError):
+        return NoAnswer(f"the name of {host} was not found", sent=False)
+    if isinstance(error, exceptions.NewConnectionError):
+        return _NoConnection(f"no connection to {host} could be made", sent=False)
+    if isinstance(error, exceptions.TimeoutError):
+        connected = not isinstance(error, exceptions.ConnectTimeoutError)
+        return NoAnswer(f"{host} timed out after {timeout:g} seconds{TIMEOUT_FIX}", sent=connected)
+    if isinstance(error, exceptions.SSLError):
+        untrusted = any(isinstance(each, ssl.SSLCertVerificationError) for each in error.args)
+        return NoAnswer(f"the secure connection to {host} failed: {error}", sent=not untrusted)
+    return NoAnswer(f"the exchange with {host} broke off ({type(error).__name__})", sent=True)

@@ -1,0 +1,1 @@
+"""Read sitemaps, whichever tool wrote them."""

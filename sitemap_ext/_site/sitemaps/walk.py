@@ -1,0 +1,155 @@
+"""Find a site's sitemaps and follow its indexes, one file at a time."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from sitemap_ext._messages import SitemapError
+from sitemap_ext._protocol.urls import resolve, without_credentials
+from sitemap_ext._site.sitemaps.document import Document, Item, Outage, Unreadable
+from sitemap_ext._site.sitemaps.reader import parse_sitemap
+from sitemap_ext._site.sources import WELL_KNOWN, Live, Source
+
+_MAX_NESTING = 4
+#: What a server gives for a path that it has no file for, if it does not answer 404.
+_SIGNS_OF_NO_FILE = ("unreadable", "html-page", "not-a-sitemap", "empty", "bad-address")
+
+
+class Visit(NamedTuple):
+    url: str
+    #: The path or URL by which the user knows the file.
+    place: str
+    document: Document
+
+
+class Fault(NamedTuple):
+    place: str
+    problem: Unreadable
+
+    def as_error(self) -> SitemapError:
+        line = f", line {self.problem.line}" if self.problem.line else ""
+        return SitemapError(f"{self.place}{line}: {self.problem}.", self.problem.code)
+
+
+class Walk:
+    """Yields each sitemap and index of a site once, or the fault that kept it from being read.
+
+    Files that `wanted` rejects are not read. `details` is as for `parse_sitemap`.
+    """
+
+    def __init__(
+        self, source: Source, wanted: Callable[[str], bool] | None = None, *, details: bool = True
+    ) -> None:
+        self._wanted = wanted
+        self._source = source
+        self._details = details
+        #: The URLs that turned out to have a file.
+        self.found: set[str] = set()
+        self.indexes: set[str] = set()
+        #: For each sitemap that an index names, the URL of that index.
+        self.named_by: dict[str, str] = {}
+        self._readable: set[str] = set()
+        self._failed_guesses: list[Fault] = []
+
+    def __iter__(self) -> Iterator[Visit | Fault]:
+        source = self._source
+        if source.only:
+            yield from self._visit(source.only)
+            return
+        advertised = self.advertised()
+        for url in dict.fromkeys((*source.indexes(), *advertised)):
+            yield from self._visit(url, is_guess=url not in advertised)
+        # Crawlers try sitemap.xml whether or not anything names it. The others are last resorts.
+        for url in source.usual_sitemaps():
+            if self._is_wanted(url) or url.removeprefix(source.site_url) in WELL_KNOWN:
+                yield from self._visit(url, is_guess=True)
+            if self.found or self._outages():
+                break
+        # A server that fails on a guess may be hiding a sitemap, unless robots.txt names a good
+        # one. Any other failed guess matters only if there is no good sitemap at all.
+        if not self._readable.intersection(advertised):
+            faults = self._outages() or ([] if self._readable else self._failed_guesses)
+            yield from faults[:1]
+
+    @property
+    def found_nothing(self) -> bool:
+        """Whether every place for a sitemap was tried and had no file."""
+        return not (self.found or self._failed_guesses)
+
+    def advertised(self) -> list[str]:
+        """Return the URLs of this site's sitemaps in robots.txt."""
+        source = self._source
+        named = source.robots.sitemaps if not source.only and source.robots else []
+        return [url for url in named if url.startswith(source.site_url) and self._is_wanted(url)]
+
+    def missing_robots_sitemaps(self) -> list[str]:
+        """Return the URLs that robots.txt names but that have no file."""
+        return [url for url in self.advertised() if url not in self.found]
+
+    def _outages(self) -> list[Fault]:
+        return [fault for fault in self._failed_guesses if isinstance(fault.problem, Outage)]
+
+    def _is_wanted(self, url: str) -> bool:
+        return self._wanted is None or self._wanted(url)
+
+    def _visit(self, url: str, depth: int = 0, is_guess: bool = False) -> Iterator[Visit | Fault]:
+        # A file and its gzipped copy are one sitemap, unless an index names both.
+        twin = url.removesuffix(".gz") if url.endswith(".gz") else f"{url}.gz"
+        if url in self.found or (twin in self.found and not depth):
+            self.found.add(url)
+            if twin in self._readable:
+                self._readable.add(url)
+            return
+        place = self._source.name(url)
+        is_guess = is_guess and isinstance(self._source, Live)
+        try:
+            document = self._load(url, is_guess)
+        except Unreadable as problem:
+            if is_guess and problem.code in _SIGNS_OF_NO_FILE:
+                self._failed_guesses.append(Fault(place, problem))
+            else:
+                self.found.add(url)
+                yield Fault(place, problem)
+            return
+        if document is None:
+            return
+        self.found.add(url)
+        if document.for_theme and not self._source.only:
+            return
+        self._readable.add(url)
+        yield Visit(url, place, document)
+        if document.kind == "sitemapindex":
+            self.indexes.add(url)
+            for item in document.items:
+                yield from self._visit_child(item, url, depth)
+
+    def _load(self, url: str, is_guess: bool) -> Document | None:
+        data = self._source.read(url)
+        if data is None:
+            return None
+        document = parse_sitemap(data, details=self._details)
+        if is_guess and document.kind == "text" and not any("://" in i.loc for i in document.items):
+            if not document.items:
+                raise Unreadable("empty", "it is empty")
+            first = document.items[0]
+            raise Unreadable("bad-address", f"{first.loc[:80]!r} is not a full URL", first.line)
+        return document
+
+    def _visit_child(self, item: Item, index_url: str, depth: int) -> Iterator[Visit | Fault]:
+        def fault(code: str, words: str) -> Fault:
+            text = f"it names {without_credentials(item.loc[:300])}, which {words}"
+            return Fault(self._source.name(index_url), Unreadable(code, text, item.line))
+
+        url = resolve("", item.loc)
+        if url is None:
+            yield fault("bad-address", "is not a full URL")
+        elif not self._source.covers(url):
+            yield fault("foreign-sitemap", f"is outside {self._source.site_url} and was not read")
+        elif depth == _MAX_NESTING:
+            yield fault("too-deep", f"lies below {_MAX_NESTING} other indexes and was not read")
+        elif self._is_wanted(url):
+            self.named_by.setdefault(url, index_url)
+            yield from self._visit(url, depth + 1)
+            if url not in self.found:
+                yield fault("missing-sitemap", "does not exist")
+            elif url in self.indexes:
+                yield fault("nested-index", "is an index itself")

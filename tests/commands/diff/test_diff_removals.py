@@ -1,0 +1,165 @@
+"""What `sitemap-ext diff` says about removed URLs, and how it gates a pull request."""
+
+import json
+
+import pytest
+
+from sitemap_ext._site.redirects import RedirectRules
+from tests.support.output import URL
+from tests.support.project import cli, html, write
+from tests.support.sitemaps import NOINDEX, refresh, site
+
+KINDS = ("redirected", "unlisted", "gone")
+
+
+def kinds(*arguments, base=URL, status=0):
+    result = json.loads(cli("diff", *arguments, "--format=json", status=status))
+    return {kind: [url.removeprefix(base) for url in result[kind]] for kind in KINDS}
+
+
+def built(directory, *names, base=URL, heads=None):
+    """Write a site that lists its home page and a page for each name."""
+    pages = dict.fromkeys(["index.html", *(f"{name}/index.html" for name in names)], "")
+    return site(directory, pages | (heads or {}), base, *(f"{base}{name}/" for name in names))
+
+
+@pytest.fixture
+def sides(tmp_path):
+    names = [
+        "stub",
+        "away",
+        "rule",
+        "chain",
+        "hidden",
+        "quiet",
+        "deleted",
+        "dead",
+        "loop",
+        "fallback",
+        "withdrawn",
+    ]
+    heads = {"stub": refresh("../kept/#top"), "away": refresh("https://example.org/")}
+    heads |= {
+        "hidden": NOINDEX,
+        "quiet": "",
+        "dead": refresh("/nowhere/"),
+        "loop": refresh("/pool"),
+    }
+    new = built(tmp_path / "new", "kept", heads={f"{n}/index.html": h for n, h in heads.items()})
+    rules = "/rule /kept/\n/chain /stub/ 302\n/pool /loop/\n/quiet /kept/\n/withdrawn / 410\n"
+    write(new / "_redirects", f"{rules}/* /index.html 200\n")
+    return built(tmp_path / "old", "kept", *names), new
+
+
+def test_each_removed_url_has_a_kind(sides):
+    assert kinds(*sides) == {
+        "redirected": ["away/", "chain/", "rule/", "stub/"],
+        "unlisted": ["hidden/", "quiet/"],
+        "gone": ["dead/", "deleted/", "fallback/", "loop/", "withdrawn/"],
+    }
+    log = cli("diff", *sides)
+    assert f"redirected {URL}chain/ (to {URL}kept/)\n" in log
+    assert f"unlisted {URL}hidden/ (it has noindex)\n" in log
+    assert f"gone    {URL}dead/ (it redirects to {URL}nowhere/, which does not exist)\n" in log
+    assert "11 removed (4 redirected, 2 unlisted, 5 gone)" in log
+
+
+def test_fail_on_and_annotations(sides, tmp_path):
+    old, new = sides
+    cli("diff", old, new, "--fail-on=added", "--fail-on=changed")
+    flags = ("--fail-on=added", "--fail-on=Unlisted", "--format=github", "--output", tmp_path / "o")
+    lines = cli("diff", old, new, *flags, status=1).splitlines()[:-1]
+    assert [line.split("::")[1] for line in lines] == (
+        ["notice title=redirected"] * 4 + ["error title=unlisted"] * 2 + ["warning title=gone"] * 5
+    )
+    assert len((tmp_path / "o").read_text().split()) == 11
+    file = new / "sitemap.xml"
+    assert "needs the new site's directory" in cli("diff", old, file, "--fail-on=gone", status=2)
+    assert f"removed {URL}stub/\n" in cli("diff", old, file, "--fail-on=removed", status=1)
+
+
+def test_a_dropped_redirect_is_gone(tmp_path):
+    stubs = {f"{name}.html": refresh("/") for name in ("dropped", "kept", "now-a-rule")}
+    old = built(tmp_path / "old", heads=stubs | {"was-dead.html": refresh("/nowhere")})
+    write(old / "_redirects", "/rule /\n/v1/* /:splat\n/v2/* /:splat\n/now-a-page /\n")
+    new = built(tmp_path / "new", "now-a-page", heads={"kept.html": refresh("/")})
+    write(new / "_redirects", "/now-a-rule.html /\n/v2/* /:splat 302\n")
+    assert kinds(old, new, "--fail-on=gone", status=1)["gone"] == ["dropped.html", "rule", "v1/*"]
+    assert "0 removed; 3 old redirects gone" in cli("diff", old, new)
+
+
+def test_a_redirect_is_suggested_by_content_or_by_name(tmp_path):
+    old = built(tmp_path / "old", "renamed", "Getting_Started", "twice", "deleted")
+    new = built(
+        tmp_path / "new", "other", "guide/getting-started", "a/twice", "b/twice", "a/renamed"
+    )
+    write(new / "other/index.html", html(body="<nav>New</nav><p>About  renamed/index.html</p>"))
+    assert [line for line in cli("diff", old, new).splitlines() if line.startswith("gone")] == [
+        f"gone    {URL}Getting_Started/ (redirect it to {URL}guide/getting-started/, which has the "
+        "same name)",
+        f"gone    {URL}deleted/",
+        f"gone    {URL}renamed/ (redirect it to {URL}other/, which has the same content)",
+        f"gone    {URL}twice/",
+    ]
+
+
+@pytest.mark.parametrize("preview", ["https://preview.example/", f"{URL}pr-1/"])
+def test_relative_compares_a_preview_with_the_site(tmp_path, preview):
+    old = built(tmp_path / "old", "kept", "rule", "stub", "dead", "deleted")
+    stubs = {"stub": f"{preview}kept/", "dead": f"{URL}nowhere/"}
+    heads = {f"{name}/index.html": refresh(target) for name, target in stubs.items()}
+    new = built(tmp_path / "new", "kept", "added", base=preview, heads=heads)
+    write(new / "_redirects", "/rule /kept/\n")
+    assert "For a preview, give --relative" in cli("diff", old, new)
+    result = json.loads(cli("diff", old, new, "--relative", "--format=json"))
+    assert result["added"] == [f"{preview}added/"]
+    assert result["redirected"] == [f"{URL}rule/", f"{URL}stub/"]
+    assert result["gone"] == [f"{URL}dead/", f"{URL}deleted/"]
+
+
+RULES = """\ufeff# Comment\r
+  /plain   /to\r
+/comment /to#part 302 # Why\r
+/slash/ /to
+/café /to
+/news/:year/:slug /blog/:year-:slug.html 308
+/old/* /new/:splat
+/old/shadowed /never
+/a/*/file /b/:splat/file
+/file*.html /to/:splat
+/store id=:id /blog/:id 301
+/anz /to 302 Country=au,nz
+/admin/* 200! Role=admin
+/forced /to 301!
+https://example.com/full /to
+https://other.example/host /to
+/no-target
+/bad /to soon
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "target"),
+    [
+        *(("plain", "/to"), ("plain/", "/to"), ("plain?a=1", "/to"), ("slash", "/to")),
+        *(("Plain", None), ("plain/more", None), ("comment", "/to#part"), ("caf%C3%A9", "/to")),
+        *(("news/2024/hi/", "/blog/2024-hi.html"), ("news/2024", None), ("news/a/b/c", None)),
+        *(("old/a/b/", "/new/a/b/"), ("old", "/new/"), ("older", None)),
+        *(("old/shadowed", "/new/shadowed"), ("a/x/y/file", "/b/x/y/file"), ("a/file", "/b/file")),
+        *(("file1.html", "/to/1"), ("store", None), ("anz", None), ("admin/a", None)),
+        *(("full", "/to"), ("host", None), ("no-target", None), ("bad", None)),
+    ],
+)
+def test_the_syntax_of_redirect_rules(path, target):
+    rule = RedirectRules(RULES.encode(), URL).match(URL + path)
+    assert (rule and rule.target) == target
+
+
+def test_only_a_forced_rule_hides_a_file_and_bad_lines_are_named(tmp_path):
+    old = built(tmp_path / "old", "plain", "forced")
+    new = built(tmp_path / "new", "to", heads={"plain/index.html": "", "forced/index.html": ""})
+    write(new / "_redirects", RULES.encode())
+    log = cli("diff", old, new)
+    assert f"redirected {URL}forced/ (to {URL}to)\nunlisted {URL}plain/\n" in log
+    assert "[bad-redirect-rule]" in log
+    assert "\n  line 17\n  line 18\n" in log
