@@ -36,6 +36,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
     def __init__(self) -> None:
         self._options = Options()
         self._serving = False
+        self._deploying = False
         # A program that calls MkDocs need not say whether its build is dirty.
         self._will_be_cleaned = False
         self._shown: set[str] = set()
@@ -52,6 +53,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
     def on_startup(self, *, command: str, dirty: bool) -> None:
         """Note the command. Having this method keeps one instance alive while `serve` runs."""
         self._serving = command == "serve"
+        self._deploying = command == "gh-deploy"
         self._will_be_cleaned = not dirty
 
     # Early, so that mkdocstrings' copy of the Markdown extensions includes ours.
@@ -69,6 +71,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
                 root=root,
                 docs=config.docs_dir,
                 preview=self._serving,
+                deploy=self._deploying,
                 format_date=self._theme_dates.format,
             )
         self._collector = Collector(config, self._build, self._will_be_cleaned)

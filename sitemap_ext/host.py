@@ -15,6 +15,7 @@ from msgspec.structs import asdict, replace
 from sitemap_ext import _pipeline, _writer
 from sitemap_ext._files import locked, reading, write_file, write_output
 from sitemap_ext._generators.helper_pages import is_helper_page
+from sitemap_ext._generators.services import find_occasion
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._model import Export, Page, Site
 from sitemap_ext._options import Options, parse_options
@@ -54,6 +55,7 @@ class Build:
 
     `root` is the directory of the generator's configuration file, and `docs` that of the sources.
     `preview` is for a local server, which uses no network, writes no report and needs no dates.
+    `deploy` says that the generator's command publishes the site.
     `format_date` gives the text that a page shows for a date, in place of `date_placeholder`.
     """
 
@@ -65,6 +67,7 @@ class Build:
         root: _Path = ".",
         docs: _Path | None = None,
         preview: bool = False,
+        deploy: bool = False,
         format_date: Callable[[date, Page], str] | None = None,
     ) -> None:
         self._directory = Path(directory).absolute()
@@ -72,6 +75,7 @@ class Build:
         self._root = Path(root).absolute()
         self._docs = Path(docs or root).absolute()
         self._preview = preview
+        self._occasion = find_occasion(self._root, serving=preview, deploying=deploy)
         self._failures: dict[str, str] = {}
         self._previous = self._page_dates = None
         #: With `page_dates`, the text to give the theme as each page's date. `finish` replaces it.
@@ -139,6 +143,7 @@ class Build:
             has_own_sitemap=has_own_sitemap,
             config_files=tuple(map(Path, config_files)),
             export=Export(os.fspath(export[0]), export[1]) if export else None,
+            occasion=self._occasion,
         )
         last_deploy = self._previous.read(url, offline=self._preview) if self._previous else None
         with locked(self._directory), reading():

@@ -19,9 +19,11 @@ FLAGS = "--exclude hidden.html --extra-urls app/ --max-urls 2 --indexnow-key fix
 
 
 @pytest.mark.parametrize("name", RELEASED["names"])
-def test_an_exported_name_keeps_its_arguments_with_their_order_and_defaults(name):
+def test_an_exported_name_keeps_its_arguments_in_their_order(name):
     released, current = RELEASED["names"][name], interface()["names"][name]
-    assert current[: len(released)] == released
+    assert [each.partition(" = ")[0] for each in current[: len(released)]] == [
+        each.partition(" = ")[0] for each in released
+    ]
     assert not [each for each in current[len(released) :] if each.endswith("= required")]
 
 

@@ -60,7 +60,7 @@ class Dater:
         options = self._options
         asked = [r for r in requests if "git" in options.lastmod and r.page.path not in known]
         needing = [r for r in asked if r.listed and self._depends_on_git(r)]
-        may_fetch = options.git_fetch_history and bool(needing)
+        may_fetch = options.git_fetch_history is True and bool(needing)
         answers = self.git.date([self.inputs(each) for each in asked], may_fetch=may_fetch)
         from_git = {each.page.path: answer for each, answer in zip(asked, answers, strict=True)}
         in_place_of_git = {**from_git, **known}

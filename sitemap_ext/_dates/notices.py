@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sitemap_ext._dates.git.history import History
 from sitemap_ext._dates.inputs import InputFinder
-from sitemap_ext._generators.platforms import UNSHALLOW, full_clone_advice
+from sitemap_ext._generators.services import UNSHALLOW, full_clone_advice
 from sitemap_ext._messages import Message, count, notice
 from sitemap_ext._model import Undated
 

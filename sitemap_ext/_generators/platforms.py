@@ -1,36 +1,38 @@
-"""The services that build and publish documentation."""
+"""The platforms that serve documentation."""
 
 import os
+from typing import Literal
 
+from sitemap_ext._generators.services import current_service
 from sitemap_ext._protocol.urls import origin_of
 
 #: The variables in which a platform gives the URL that it will publish the site at.
 URL_VARIABLES = ("READTHEDOCS_CANONICAL_URL", "CI_PAGES_URL")
 
-UNSHALLOW = "git fetch --unshallow"
-#: By a variable that each service sets: how to get the whole history there.
-_FULL_CLONE = {
-    "GITHUB_ACTIONS": (
-        "On GitHub Actions, give actions/checkout `fetch-depth: 0` (and `filter: blob:none` to "
-        "keep it quick)"
-    ),
-    "GITLAB_CI": "On GitLab CI, set `GIT_DEPTH: 0` under the job's `variables`",
-    "READTHEDOCS": (
-        f"On Read the Docs, add `{UNSHALLOW} || true` under `build.jobs.post_checkout` in "
-        ".readthedocs.yaml"
-    ),
-    "CF_PAGES": f"On Cloudflare Pages, start the build command with `{UNSHALLOW} &&`",
-    "VERCEL": "On Vercel, set the environment variable `VERCEL_DEEP_CLONE=true`",
-    "TF_BUILD": "On Azure Pipelines, give the `checkout` step `fetchDepth: 0`",
-    "BITBUCKET_BUILD_NUMBER": "On Bitbucket Pipelines, set `depth: full` under `clone`",
-    "TRAVIS": "On Travis CI, set `depth: false` under `git`",
+Platform = Literal["github", "gitlab", "netlify", "cloudflare", "vercel"]
+_DOMAINS: dict[str, Platform] = {
+    ".github.io/": "github",
+    ".gitlab.io/": "gitlab",
+    ".netlify.app/": "netlify",
+    ".pages.dev/": "cloudflare",
+    ".workers.dev/": "cloudflare",
+    ".vercel.app/": "vercel",
+}
+#: The services that publish what they build. GitHub and GitLab also build for other platforms.
+_PUBLISHERS: dict[str, Platform] = {
+    "Netlify": "netlify",
+    "Cloudflare": "cloudflare",
+    "Vercel": "vercel",
 }
 
 
-def full_clone_advice() -> str:
-    """Say how to get the whole git history on the service that runs this build."""
-    advice = (text for variable, text in _FULL_CLONE.items() if os.environ.get(variable))
-    return next(advice, f"Run `{UNSHALLOW}` before the build")
+def find_platform(site_url: str) -> Platform | None:
+    """Return the platform that serves a site, if its URL or the service that builds it tells."""
+    for domain, platform in _DOMAINS.items():
+        if origin_of(site_url).endswith(domain):
+            return platform
+    service = current_service()
+    return _PUBLISHERS.get(service.name) if service else None
 
 
 def on_read_the_docs() -> bool:

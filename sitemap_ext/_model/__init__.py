@@ -1,7 +1,7 @@
 """The values that pass from one stage to the next."""
 
 from sitemap_ext._model.entry import Alternate, ChangeFreq, Entry, News, Priority, Video
-from sitemap_ext._model.page import Dating, Export, Page, PageSettings, Site
+from sitemap_ext._model.page import Dating, Export, Occasion, Page, PageSettings, Site
 from sitemap_ext._model.reasons import Omitted, Undated
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "Entry",
     "Export",
     "News",
+    "Occasion",
     "Omitted",
     "Page",
     "PageSettings",

@@ -46,6 +46,18 @@ class Export(NamedTuple):
     commit: str
 
 
+class Occasion(NamedTuple):
+    """Why a site is being built. The default is a plain build on someone's own machine."""
+
+    is_ci: bool = False
+    #: True for a pull request or a preview that the service marks as one, and for a local server.
+    is_preview: bool = False
+    #: True for a local server, which never uses the network.
+    is_serving: bool = False
+    #: True if the output is probably about to be published.
+    is_deploy: bool = False
+
+
 class Site(Struct, frozen=True, kw_only=True):
     """Where one build's files are, and where they are published."""
 
@@ -60,6 +72,7 @@ class Site(Struct, frozen=True, kw_only=True):
     config_files: tuple[Path, ...] = ()
     #: Set if the sources come from another commit of the repository that holds `root`.
     export: Export | None = None
+    occasion: Occasion = Occasion()
 
     def read(self, path: str) -> bytes:
         """Return the bytes of a file below the output directory."""
@@ -84,3 +97,4 @@ class PageSettings(Struct, frozen=True):
     priority: Priority | None = None
     depends_on: tuple[str, ...] = ()
     videos: tuple[Video, ...] = ()
+    show_date: bool | None = None

@@ -100,6 +100,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     changefreq: ChangeFreq | None = None
     priority: Priority | None = None
     depends_on: tuple[str, ...] = ()
+    show_date: bool | None = None
 
 
 class Publication(Struct, frozen=True, forbid_unknown_fields=True):
@@ -165,8 +166,12 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         _doc("Commits that date no page, in addition to those in `.git-blame-ignore-revs`."),
     ] = ()
     git_fetch_history: Annotated[
-        bool, _doc("Complete a shallow or treeless clone, without file contents, before dating.")
-    ] = False
+        bool | Literal["auto"],
+        _doc(
+            "Fetch the history that a shallow clone lacks, and leave the clone as it is. `auto` "
+            "does so in CI and in a deploy."
+        ),
+    ] = "auto"
     formats: Annotated[
         Annotated[tuple[Literal["xml", "txt"], ...], Meta(min_length=1)],
         _doc("`txt` adds `sitemap.txt`."),

@@ -13,6 +13,7 @@ import yaml
 from click.testing import CliRunner
 
 from sitemap_ext._cli import main
+from tests.support import warm
 from tests.support.git import commit, git
 from tests.support.output import URL, Output
 
@@ -25,19 +26,24 @@ def write(path, content):
 
 def run(*command, cwd=None, env=None, status=0):
     """Run a command as a user would, and return all that it printed."""
-    done = subprocess.run(
-        list(map(str, command)),
-        cwd=cwd,
-        env={**os.environ, **(env or {})},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    )
-    assert "Traceback" not in done.stdout, done.stdout
-    assert _has_status(done.returncode, status), done.stdout
-    return done.stdout
+    command, variables = list(map(str, command)), {**os.environ, **(env or {})}
+    if command[:2] == [sys.executable, "-m"] and warm.can_run(command[2], env or {}):
+        code, log = warm.run_module(command[2], command[3:], os.path.abspath(cwd or "."), variables)
+    else:
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+        code, log = done.returncode, done.stdout
+    assert "Traceback" not in log, log
+    assert _has_status(code, status), log
+    return log
 
 
 def cli(*arguments, cwd=None, env=None, status=0):

@@ -8,7 +8,7 @@ import pytest
 
 from sitemap_ext._record import Record
 from tests.support.output import URL
-from tests.support.project import check, cli, write
+from tests.support.project import check, cli, cli_process, write
 from tests.support.sitemaps import NOINDEX, canonical, index, refresh, site, url, urlset
 
 
@@ -194,7 +194,9 @@ def test_a_console_that_cannot_encode_a_file_name(tmp_path):
     env = {"PYTHONIOENCODING": "cp1252"}
     site(tmp_path, {"index.html": "", "日本語😀.html": ""}, "")
     for form in ("text", "github"):
-        assert "\\u65e5\\u672c" in cli("check", tmp_path, "--format", form, env=env, status=1)
+        assert "\\u65e5\\u672c" in cli_process(
+            "check", tmp_path, "--format", form, env=env, status=1
+        )
     result = json.loads(cli("check", tmp_path, "--format=json", env=env, status=1))
     assert result["findings"][0]["place"].endswith("日本語😀.html")
     log = cli("build", tmp_path, "--site-url", URL, "--filename", "地図.xml", env=env)
