@@ -1,4 +1,4 @@
-"""Dating 10,000 pages over 20,000 commits."""
+"""Lastmod 10,000 pages over 20,000 commits."""
 
 import subprocess
 import time
@@ -8,9 +8,9 @@ from pathlib import Path
 from benchmarks.inputs import page_names, repository
 from benchmarks.measure import Rows
 from sitemap_ext import Options, Page
-from sitemap_ext._dates.choose import Dater, Request
+from sitemap_ext._dates.choose import DateChooser, Request
 from sitemap_ext._dates.git.changes import log
-from sitemap_ext._model import Dating, PageSettings, Site
+from sitemap_ext._model import Lastmod, PageSettings, Site
 
 SAMPLE = 20
 
@@ -27,8 +27,8 @@ def ten_thousand_pages(folder: Path) -> Rows:
     site = Site(url="https://example.com/", directory=folder, root=folder, docs=folder / "docs")
     requests = [Request(Page(path, source=folder / path), PageSettings(), True) for path in paths]
 
-    def ours() -> list[Dating]:
-        return list(Dater(site, Options()).date(requests, {}).pages.values())
+    def ours() -> list[Lastmod]:
+        return list(DateChooser(site, Options()).date(requests, {}).pages.values())
 
     datings = ours()
 

@@ -167,7 +167,9 @@ class Build:
         """Remove an earlier build's sitemaps, and the placeholders for dates."""
         if self._page_dates:
             self._page_dates.write(pages, {}, options.lastmod_format)
-        _writer.write([], self._directory, "", Options(filename=options.filename), _writer.Build())
+        _writer.write(
+            [], self._directory, "", Options(filename=options.filename), _writer.WholeSite()
+        )
 
     def _failure_notices(self) -> list[Message]:
         text = (

@@ -16,7 +16,7 @@ from sitemap_ext._dates.notices import (
     option_notices,
 )
 from sitemap_ext._messages import Message
-from sitemap_ext._model import Dating, Page, PageSettings, Site, Undated
+from sitemap_ext._model import Lastmod, Page, PageSettings, Site, Undated
 from sitemap_ext._options import Options
 
 
@@ -29,17 +29,17 @@ class Request(NamedTuple):
     listed: bool = True
 
 
-class Dates(NamedTuple):
+class ChosenDates(NamedTuple):
     #: By the page's path.
-    pages: dict[str, Dating]
+    pages: dict[str, Lastmod]
     #: By the page's path: what git said, even where another source came first.
-    from_git: dict[str, Dating]
+    from_git: dict[str, Lastmod]
     #: The notices about lost dates, which `require_lastmod` turns into an error.
     losses: list[Message]
     messages: list[Message]
 
 
-class Dater:
+class DateChooser:
     """Dates the pages of one build."""
 
     def __init__(self, site: Site, options: Options) -> None:
@@ -55,7 +55,7 @@ class Dater:
             self._inputs[page.path] = self.finder.find(page, request.settings.depends_on)
         return self._inputs[page.path]
 
-    def date(self, requests: Sequence[Request], known: Mapping[str, Dating]) -> Dates:
+    def date(self, requests: Sequence[Request], known: Mapping[str, Lastmod]) -> ChosenDates:
         """Date the pages. `known` holds, by path, the dates that take the place of git's."""
         options = self._options
         asked = [r for r in requests if "git" in options.lastmod and r.page.path not in known]
@@ -77,14 +77,14 @@ class Dater:
             *option_notices(histories, options.git_ignore_commits),
             *self.finder.messages(),
         ]
-        return Dates(pages, from_git, losses, messages)
+        return ChosenDates(pages, from_git, losses, messages)
 
     def _depends_on_git(self, request: Request) -> bool:
         """Tell whether no source that comes before git has a date for the page."""
         earlier = self._options.lastmod[: self._options.lastmod.index("git")]
         return not any(self._local_date(request, source) for source in earlier)
 
-    def _first_date(self, request: Request, git: Mapping[str, Dating]) -> Dating:
+    def _first_date(self, request: Request, git: Mapping[str, Lastmod]) -> Lastmod:
         path = request.page.path
         for source in self._options.lastmod:
             found = git[path] if source == "git" else self._local_date(request, source)
@@ -92,24 +92,24 @@ class Dater:
                 return found
         if "git" in self._options.lastmod:
             return git[path]
-        return Dating(reason=Undated.UNSET if self._options.lastmod else Undated.OFF)
+        return Lastmod(reason=Undated.UNSET if self._options.lastmod else Undated.OFF)
 
-    def _local_date(self, request: Request, source: str) -> Dating | None:
+    def _local_date(self, request: Request, source: str) -> Lastmod | None:
         if source == "mtime":
             return self._modification_time(self.inputs(request))
         if not request.settings.lastmod:
             return None
         own = self.inputs(request).own
-        return Dating(request.settings.lastmod, "page", own and self.finder.name(own.file))
+        return Lastmod(request.settings.lastmod, "page", own and self.finder.name(own.file))
 
-    def _modification_time(self, inputs: Inputs) -> Dating | None:
+    def _modification_time(self, inputs: Inputs) -> Lastmod | None:
         # A generated or an installed file has the time of the build, so it does not count.
         files = inputs.others if inputs.generated else inputs.all()
         times = [(os.path.getmtime(file), file) for file, _ in files if not is_installed(file)]
         if not times:
             return None
         seconds, file = max(times)
-        return Dating(datetime.fromtimestamp(int(seconds), UTC), "mtime", self.finder.name(file))
+        return Lastmod(datetime.fromtimestamp(int(seconds), UTC), "mtime", self.finder.name(file))
 
 
 def _has(messages: Sequence[Message], message: Message) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sitemap_ext._dates.choose import Dater, Request
+from sitemap_ext._dates.choose import DateChooser, Request
 from sitemap_ext._dates.compare import Comparison, Observed, compare
 from sitemap_ext._dates.digests import FileDigests, digest
 from sitemap_ext._dates.fingerprint import Fingerprinter
@@ -20,7 +20,7 @@ from sitemap_ext._dates.manifest import (
     render_manifest,
 )
 from sitemap_ext._dates.noise import BuildStamps, TextCleaner
-from sitemap_ext._model import Dating, Page, Site
+from sitemap_ext._model import Lastmod, Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._protocol.times import build_clock, instant
 
@@ -38,12 +38,12 @@ class Deploy:
         previous: Manifest | None,
         site: Site,
         options: Options,
-        dater: Dater,
+        chooser: DateChooser,
         read_html: Callable[[str], bytes],
     ) -> None:
         self._listed = listed
         self._previous = previous
-        self._dater = dater
+        self._chooser = chooser
         self._filename = options.filename
         self._files = FileDigests()
         selectors = sorted(set(options.content_ignore))
@@ -58,8 +58,8 @@ class Deploy:
             site,
             all_files,
             ignored=selectors,
-            cleaner=TextCleaner((Path(dater.finder.top), site.root, site.docs, site.directory)),
-            stamps=BuildStamps({now.date(), now.astimezone().date()}, dater.git.current_commit()),
+            cleaner=TextCleaner((Path(chooser.finder.top), site.root, site.docs, site.directory)),
+            stamps=BuildStamps({now.date(), now.astimezone().date()}, chooser.git.current_commit()),
             files=self._files,
             read_html=read_html,
             earlier_site_url=previous.site_url if previous else None,
@@ -72,7 +72,7 @@ class Deploy:
             self.comparison = Comparison({}, {link: p.as_state() for link, p in pages.items()}, [])
 
     def _observe(self, link: str, request: Request, fingerprinter: Fingerprinter) -> Observed:
-        page, declared = request.page, self._dater.inputs(request).declared
+        page, declared = request.page, self._chooser.inputs(request).declared
         files = [*page.dependencies, *map(Path, declared)]
         # A generated source alone does not tell what the page is made from.
         if page.source and (files or not page.generated):
@@ -80,7 +80,7 @@ class Deploy:
         return Observed(fingerprinter.of(page, link, declared), self._files.of(files))
 
     @cached_property
-    def dates(self) -> dict[str, Dating]:
+    def dates(self) -> dict[str, Lastmod]:
         """The dates that take the place of git's, by the page's path."""
         dates, changed = {}, []
         for link, change in self.comparison.changes.items():
@@ -88,15 +88,17 @@ class Deploy:
             if change != "unchanged":
                 changed.append(request)
             elif lastmod := self.comparison.states[link].lastmod:
-                dates[request.page.path] = Dating(lastmod, "previous")
-        uncommitted = self._dater.git.uncommitted([self._dater.inputs(each) for each in changed])
+                dates[request.page.path] = Lastmod(lastmod, "previous")
+        uncommitted = self._chooser.git.uncommitted(
+            [self._chooser.inputs(each) for each in changed]
+        )
         for request, is_uncommitted in zip(changed, uncommitted, strict=True):
             if self._commit_time and self._is_new(self._commit_time) and not is_uncommitted:
-                dating = Dating(
-                    self._commit_time, "deploy", commit=self._dater.git.current_commit()
+                dating = Lastmod(
+                    self._commit_time, "deploy", commit=self._chooser.git.current_commit()
                 )
             else:
-                dating = Dating(self._clock, "deploy")
+                dating = Lastmod(self._clock, "deploy")
             dates[request.page.path] = dating
         return dates
 
@@ -105,12 +107,12 @@ class Deploy:
         """The URLs below the site URL that only the last deploy listed. None for a first deploy."""
         return sorted(self._previous.pages.keys() - self._listed.keys()) if self._previous else None
 
-    def manifest(self, from_git: Mapping[str, Dating]) -> tuple[str, bytes]:
+    def manifest(self, from_git: Mapping[str, Lastmod]) -> tuple[str, bytes]:
         """Return the name and the bytes of the new manifest. `from_git` is keyed by path."""
         pages = {}
         for link, state in self.comparison.states.items():
             path = self._listed[link].page.path
-            value = (self.dates.get(path) or from_git.get(path) or Dating()).value
+            value = (self.dates.get(path) or from_git.get(path) or Lastmod()).value
             pages[link] = replace(state, lastmod=instant(value) if value else None)
         times = (self._last_deploy, self._commit_time, *(each.lastmod for each in pages.values()))
         new = replace(self._blank, deployed=max(filter(None, times), default=None), pages=pages)
@@ -129,7 +131,7 @@ class Deploy:
     @cached_property
     def _commit_time(self) -> datetime | None:
         """The committer date of the built commit, unless it is unknown or in the future."""
-        seconds = self._dater.git.commit_time()
+        seconds = self._chooser.git.commit_time()
         if seconds is None or seconds > time.time() + CLOCK_SKEW:
             return None
         return datetime.fromtimestamp(seconds, UTC)

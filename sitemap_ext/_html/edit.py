@@ -97,7 +97,7 @@ class _Tag(NamedTuple):
         return has_url and b"canonical" in self.value(b"rel").lower().split()
 
 
-class BuiltPage:
+class EditablePage:
     """A page as its generator built it, without the edits of earlier runs."""
 
     def __init__(self, stored: bytes, *, undo_edits: bool = True) -> None:
@@ -211,7 +211,7 @@ class BuiltPage:
 def stored_head(stored: bytes) -> Head:
     """Return a page's canonicals, redirect and noindex as they are now, edits included."""
     try:
-        return BuiltPage(stored, undo_edits=False).head
+        return EditablePage(stored, undo_edits=False).head
     except CannotEdit:
         return Head()
 

@@ -79,7 +79,7 @@ class Site(Struct, frozen=True, kw_only=True):
         return (self.directory / path).read_bytes()
 
 
-class Dating(Struct, frozen=True):
+class Lastmod(Struct, frozen=True):
     """A page's date and where it came from, or the reason why there is none."""
 
     value: date | None = None

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from sitemap_ext._messages import Message, count, notice, warning
-from sitemap_ext._model import Dating, Entry, News, Site, Video
+from sitemap_ext._model import Entry, Lastmod, News, Site, Video
 from sitemap_ext._options import Options
 from sitemap_ext._options.rules import Rules
 from sitemap_ext._pages.alternates import find_alternates, language_of
@@ -55,7 +55,7 @@ def _lines(problems: list[tuple[ReadPage, str]]) -> list[str]:
 
 
 def make_entries(
-    selection: Selection, dates: Mapping[str, Dating], site: Site, options: Options
+    selection: Selection, dates: Mapping[str, Lastmod], site: Site, options: Options
 ) -> Entries:
     """Make an entry for each listed page and extra URL. `dates` is keyed by the page's path."""
     alternates, messages = find_alternates(selection.listed, site, options)

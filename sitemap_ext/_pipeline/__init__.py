@@ -8,14 +8,14 @@ from itertools import tee
 from typing import TYPE_CHECKING
 
 from sitemap_ext._messages import Message
-from sitemap_ext._model import Dating, Entry, Page, Site
+from sitemap_ext._model import Entry, Lastmod, Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.entries import make_entries
 from sitemap_ext._pages.read import read_pages
 from sitemap_ext._pages.select import Selection, record_entries, select, shared_canonical_warnings
 from sitemap_ext._pages.theme import ThemePages, theme_pages
 from sitemap_ext._pipeline.dating import (
-    Dated,
+    SiteDates,
     date_by_comparing,
     date_from_git,
     keep_replaced_dates,
@@ -23,7 +23,7 @@ from sitemap_ext._pipeline.dating import (
 from sitemap_ext._report import Report
 from sitemap_ext._report.pages import page_reports
 from sitemap_ext._report.summary import nothing_listed, summary
-from sitemap_ext._writer import Build, ThemeList, Written, own_files, write
+from sitemap_ext._writer import ThemeList, WholeSite, Written, own_files, write
 
 if TYPE_CHECKING:
     from sitemap_ext._dates.previous import LastDeploy
@@ -83,14 +83,14 @@ def run(
     )
 
 
-def _dates_required(dated: Dated) -> Message:
+def _dates_required(dated: SiteDates) -> Message:
     causes = [*dated.losses, *(each for each in dated.messages if each.code == "fetch-failed")]
     text = " ".join(["require_lastmod is on.", *(each.text for each in causes)])
     return Message("warning", DATES_REQUIRED, text)
 
 
 def _show_dates(
-    page_dates: "PageDates", selection: Selection, dated: Dated, options: Options
+    page_dates: "PageDates", selection: Selection, dated: SiteDates, options: Options
 ) -> list[Message]:
     listed = [each.read.page for each in selection.listed]
     dates = {page.path: value for page in listed if (value := dated.dates[page.path].value)}
@@ -102,15 +102,15 @@ def _write(
     entries: Sequence[Entry],
     selection: Selection,
     theme: ThemePages,
-    dated: Dated,
+    dated: SiteDates,
     site: Site,
     options: Options,
 ) -> Written:
     for_theme = [
-        Entry(read.generator_url, dated.dates.get(read.page.path, Dating()).value)
+        Entry(read.generator_url, dated.dates.get(read.page.path, Lastmod()).value)
         for read in theme.pages
     ]
     theme_list = ThemeList(for_theme, theme.always) if for_theme else None
     record = record_entries(selection, site) | dated.record
-    build = Build(site.has_own_sitemap, theme_list, record, dated.manifest)
+    build = WholeSite(site.has_own_sitemap, theme_list, record, dated.manifest)
     return write(entries, site.directory, site.url, options, build)

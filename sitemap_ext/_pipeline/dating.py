@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from sitemap_ext._dates.choose import Dater, Request
+from sitemap_ext._dates.choose import DateChooser, Request
 from sitemap_ext._messages import Message
-from sitemap_ext._model import Dating, Page, Site
+from sitemap_ext._model import Lastmod, Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.read import ReadPage
 from sitemap_ext._pages.select import ListedPage
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from sitemap_ext._dates.previous import LastDeploy
 
 
-class Dated(NamedTuple):
+class SiteDates(NamedTuple):
     #: By the page's path.
-    dates: dict[str, Dating]
+    dates: dict[str, Lastmod]
     #: The messages that `require_lastmod` turns into an error, and the others.
     losses: list[Message]
     messages: list[Message]
@@ -35,12 +35,12 @@ class Dated(NamedTuple):
 
 def date_from_git(
     listed: Sequence[ListedPage], for_theme: Iterable[ReadPage], site: Site, options: Options
-) -> Dated:
+) -> SiteDates:
     """Date the listed pages, and those that are only in the theme's full list."""
     requests = {read.page.path: _request(read, listed=False) for read in for_theme}
     requests |= {each.read.page.path: _request(each.read) for each in listed}
-    dates = Dater(site, options).date(list(requests.values()), {})
-    return Dated(dates.pages, dates.losses, dates.messages)
+    dates = DateChooser(site, options).date(list(requests.values()), {})
+    return SiteDates(dates.pages, dates.losses, dates.messages)
 
 
 def date_by_comparing(
@@ -50,17 +50,17 @@ def date_by_comparing(
     read_html: Callable[[str], bytes],
     site: Site,
     options: Options,
-) -> Dated:
+) -> SiteDates:
     """Date the listed pages from the last deploy's manifest, and from git where that has none."""
     from sitemap_ext._dates.deploy import Deploy
 
     requests = {each.url[len(site.url) :]: _request(each.read) for each in listed}
-    dater = Dater(site, options)
-    deploy = Deploy(requests, all_files, last.manifest, site, options, dater, read_html)
-    dates = dater.date(list(requests.values()), deploy.dates)
+    chooser = DateChooser(site, options)
+    deploy = Deploy(requests, all_files, last.manifest, site, options, chooser, read_html)
+    dates = chooser.date(list(requests.values()), deploy.dates)
     unreadable = [each for each in last.messages if each.level == "warning"]
     notices = [each for each in last.messages if each.level == "notice"]
-    return Dated(
+    return SiteDates(
         dates.pages,
         [*unreadable, *dates.losses],
         [*notices, *deploy.comparison.messages, *dates.messages],
@@ -71,8 +71,8 @@ def date_by_comparing(
 
 
 def keep_replaced_dates(
-    dated: Dated, listed: Sequence[ListedPage], site: Site, options: Options
-) -> Dated:
+    dated: SiteDates, listed: Sequence[ListedPage], site: Site, options: Options
+) -> SiteDates:
     """Give undated pages the dates that they have in another tool's sitemap, before it is gone."""
     undated = [each for each in listed if not dated.dates[each.read.page.path].value]
     if not (undated and options.lastmod and (site.directory / options.filename).is_file()):
@@ -91,7 +91,7 @@ def keep_replaced_dates(
     for each in undated:
         path, value = each.read.page.path, found.get(page_key(each.url))
         if value and (is_foreign or record.has("kept", path)):
-            kept[path] = Dating(value, "sitemap")
+            kept[path] = Lastmod(value, "sitemap")
     record = Record().adding("kept", ["", *kept]) if kept else Record()
     return dated._replace(dates=dated.dates | kept, record=record)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sitemap_ext._model import Dating, Site, Undated
+from sitemap_ext._model import Lastmod, Site, Undated
 from sitemap_ext._options import Options
 from sitemap_ext._pages.select import Omission, Selection
 from sitemap_ext._protocol.times import format_time
@@ -11,7 +11,7 @@ from sitemap_ext._report import PageReport
 
 def page_reports(
     selection: Selection,
-    dates: Mapping[str, Dating],
+    dates: Mapping[str, Lastmod],
     notes: Mapping[str, Sequence[str]],
     changes: Mapping[str, str],
     site: Site,
@@ -23,7 +23,7 @@ def page_reports(
     """
 
     def report(
-        url: str, path: str, source: str | None, omission: Omission | None, dating: Dating
+        url: str, path: str, source: str | None, omission: Omission | None, dating: Lastmod
     ) -> PageReport:
         return PageReport(
             path=path,
@@ -48,9 +48,11 @@ def page_reports(
         reports.append(report(listed.url, page.path, page.source_name, None, dates[page.path]))
     for omitted in selection.omitted:
         page = omitted.read.page
-        reports.append(report(omitted.url, page.path, page.source_name, omitted.omission, Dating()))
-    undated = Dating(reason=Undated.EXTRA if options.lastmod else Undated.OFF)
+        reports.append(
+            report(omitted.url, page.path, page.source_name, omitted.omission, Lastmod())
+        )
+    undated = Lastmod(reason=Undated.EXTRA if options.lastmod else Undated.OFF)
     for url, omission in selection.extra_urls.items():
-        dating = Dating() if omission else undated
+        dating = Lastmod() if omission else undated
         reports.append(report(url, url[len(site.url) :], None, omission, dating))
     return tuple(sorted(reports, key=lambda each: each.url))

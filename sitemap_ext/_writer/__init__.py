@@ -11,15 +11,15 @@ from sitemap_ext._options import Options
 from sitemap_ext._writer.existing import has_foreign_sitemap, own_files, survey
 from sitemap_ext._writer.names import key_name, stem_of
 from sitemap_ext._writer.ownership import replaced_notice
-from sitemap_ext._writer.plan import Build, ThemeList, make_plan
+from sitemap_ext._writer.plan import ThemeList, WholeSite, make_plan
 from sitemap_ext._writer.publish import publish
 from sitemap_ext._writer.render.files import render
 from sitemap_ext._writer.spool.route import spool
 from sitemap_ext._writer.staging import Staging
 
 __all__ = [
-    "Build",
     "ThemeList",
+    "WholeSite",
     "Written",
     "has_foreign_sitemap",
     "own_files",
@@ -45,7 +45,7 @@ def write(
     directory: Path,
     site_url: str,
     options: Options,
-    build: Build | None = None,
+    build: WholeSite | None = None,
 ) -> Written:
     """Write the sitemaps, their index and the Sitemap line of robots.txt into `directory`.
 

@@ -34,7 +34,7 @@ class ThemeList(NamedTuple):
     always: bool
 
 
-class Build(NamedTuple):
+class WholeSite(NamedTuple):
     """What the writer must know when the entries are those of a whole built site."""
 
     #: True if the generator wrote a `sitemap.xml`, which this run replaces or removes.
@@ -71,10 +71,11 @@ class Plan(NamedTuple):
 
 
 def make_plan(
-    spooled: Spooled, existing: Existing, site_url: str, options: Options, build: Build | None
+    spooled: Spooled, existing: Existing, site_url: str, options: Options, build: WholeSite | None
 ) -> Plan:
     """Name every file, given the spooled entries and what the directory already holds."""
-    has_own_sitemap, theme, record, manifest = build or Build()
+    has_own_sitemap, theme, record, manifest = build or WholeSite()
+    record = record.adding("manifest") if manifest else record
     stem = stem_of(options.filename)
     has_default_name = options.filename == DEFAULT_SITEMAP
     one_file = options.split_by == "none" and sum(map(len, spooled.groups.values())) == 1

@@ -10,7 +10,7 @@ from sitemap_ext._commands.index.site import AssembledSite
 from sitemap_ext._commands.index.versions import VersionSet, looks_like_version
 from sitemap_ext._generators.builds import html_files
 from sitemap_ext._generators.output import links_to_index_files
-from sitemap_ext._html.edit import BuiltPage, CannotEdit
+from sitemap_ext._html.edit import CannotEdit, EditablePage
 from sitemap_ext._html.head import Head, resolve_head_urls
 from sitemap_ext._model import Omitted
 from sitemap_ext._protocol.urls import files_behind, is_html, link_to, path_of, restyle
@@ -142,7 +142,7 @@ class CurrentVersion:
         if not site.has_file(self.folder + path) or site.is_excluded(self.folder + path):
             return _Found()
         try:
-            head = BuiltPage((site.root / self.folder / path).read_bytes()).head
+            head = EditablePage((site.root / self.folder / path).read_bytes()).head
         except CannotEdit:
             return _Found()
         redirect, canonicals = self.resolve(self.folder, path, head)

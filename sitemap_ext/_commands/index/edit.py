@@ -14,7 +14,7 @@ from sitemap_ext._commands.index.site import AssembledSite
 from sitemap_ext._commands.index.versions import VersionSet
 from sitemap_ext._files import replace_file, writing
 from sitemap_ext._generators.builds import html_files
-from sitemap_ext._html.edit import BuiltPage, CannotEdit
+from sitemap_ext._html.edit import CannotEdit, EditablePage
 from sitemap_ext._model import Omitted
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.languages import nearest_hreflang
@@ -129,7 +129,7 @@ class PageEditor:
         file = version.directory + path
         with open(file, "rb", buffering=0) as stream:
             stored = stream.read()
-        page = BuiltPage(stored)
+        page = EditablePage(stored)
         tags = self._choose_tags(version, path, page)
         data = page.edited(tags.canonical, noindex=tags.noindex)
         if data != stored:
@@ -139,7 +139,7 @@ class PageEditor:
         if tags.canonical and version.folder in self._listed_folders:
             self._edits.tags[version.folder + path] = tags
 
-    def _choose_tags(self, version: _Version, path: str, page: BuiltPage) -> Tags:
+    def _choose_tags(self, version: _Version, path: str, page: EditablePage) -> Tags:
         folder, _, current = version
         edits, head = self._edits, page.head
         if current is None:

@@ -11,7 +11,7 @@ from sitemap_ext._dates.git.history import FileHistory, History
 from sitemap_ext._dates.git.locate import Location
 from sitemap_ext._dates.git.run import GitError
 from sitemap_ext._dates.inputs import Input, InputFinder, Inputs
-from sitemap_ext._model import Dating, Undated
+from sitemap_ext._model import Lastmod, Undated
 from sitemap_ext._options import Options
 
 
@@ -61,7 +61,7 @@ class GitDates:
 
         return [any(f.location in modified for f in page.all()) or is_new(page) for page in pages]
 
-    def date(self, pages: Sequence[Inputs], *, may_fetch: bool) -> list[Dating]:
+    def date(self, pages: Sequence[Inputs], *, may_fetch: bool) -> list[Lastmod]:
         """Return each page's date, or the reason why git has none."""
         self._read(pages, may_fetch)
         originals = [self._with_originals(page) for page in pages]
@@ -99,7 +99,7 @@ class GitDates:
                     return Input(os.path.join(home, path), Location(home, path))
         return None
 
-    def _newest(self, page: Inputs) -> Dating:
+    def _newest(self, page: Inputs) -> Lastmod:
         name = self._finder.name
         known: list[tuple[FileHistory, Input]] = []
         for file in page.all():
@@ -107,12 +107,12 @@ class GitDates:
             if history.problem in (None, Undated.SHALLOW):
                 known.append((history, file))
             elif history.problem is not Undated.UNTRACKED:
-                return Dating(file=name(file.file), reason=history.problem)
+                return Lastmod(file=name(file.file), reason=history.problem)
             elif file is page.own and not (page.generated or page.declared):
-                return Dating(reason=Undated.UNTRACKED if file.location else Undated.OUTSIDE)
+                return Lastmod(reason=Undated.UNTRACKED if file.location else Undated.OUTSIDE)
         if not known:
             has_no_source = self._finder.home or not page.all()
-            return Dating(reason=Undated.GENERATED if has_no_source else Undated.OUTSIDE)
+            return Lastmod(reason=Undated.GENERATED if has_no_source else Undated.OUTSIDE)
 
         newest, winner = max(known, key=lambda pair: (pair[0].problem is None, pair[0].time))
         for history, file in known:
@@ -122,9 +122,9 @@ class GitDates:
                 newest.problem
                 or not (_same_repository(file, winner) or newest.time >= history.time)
             ):
-                return Dating(file=name(file.file), reason=Undated.SHALLOW)
+                return Lastmod(file=name(file.file), reason=Undated.SHALLOW)
         value = datetime.fromtimestamp(newest.time, UTC)
-        return Dating(value, "git", name(winner.file), newest.commit)
+        return Lastmod(value, "git", name(winner.file), newest.commit)
 
 
 def paths_by_repository(pages: Iterable[Inputs]) -> dict[str, set[str]]:

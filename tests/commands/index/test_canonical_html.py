@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from sitemap_ext._html.edit import BuiltPage, CannotEdit
+from sitemap_ext._html.edit import CannotEdit, EditablePage
 from tests.support.output import URL
 from tests.support.project import html, write
 from tests.support.sitemaps import urlset
@@ -220,11 +220,11 @@ def described(data):
 def test_on_any_markup_an_edit_is_exact_and_can_be_undone(pieces):
     built = ("<title>A</title>" + "".join(pieces)).encode()
     try:
-        edited = BuiltPage(built).edited(NEW, noindex=True)
+        edited = EditablePage(built).edited(NEW, noindex=True)
     except CannotEdit:
         return
     assert described(edited) == ({NEW}, described(built)[1])
-    assert BuiltPage(edited).edited() == built
+    assert EditablePage(edited).edited() == built
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
