@@ -8,10 +8,11 @@ import shutil
 
 import pytest
 
+from tests.support.git import commit
 from tests.support.interface import interface
 from tests.support.manual import ROOT, first_column, manual
-from tests.support.output import URL
-from tests.support.project import check, cli
+from tests.support.output import URL, Output
+from tests.support.project import Released, check, cli, write
 
 RELEASE = ROOT / "tests/fixtures/release-0.1.0"
 RELEASED = json.loads((RELEASE / "interface.json").read_text("utf-8"))
@@ -64,3 +65,15 @@ def test_a_later_build_removes_what_the_stored_record_names(stored):
     pages = {"index.html", "guide.html", "hidden.html"}
     assert set(contents(stored)) == pages | {"robots.txt", "sitemap.xml", "sitemap-index.xml"}
     assert (stored / "robots.txt").read_text() == "User-agent: *\nAllow: /\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["mkdocs", pytest.param("sphinx", marks=pytest.mark.sphinx), "build"]
+)
+def test_a_stored_manifest_keeps_every_date_but_that_of_an_edited_page(name, tmp_path):
+    project = Released(name, tmp_path)
+    stored = Output(project.deployed).days()
+    (source,) = project.root.glob("docs/picture.*")
+    write(source, source.read_text() + "\nMore.\n")
+    commit(project.root, "2024-03-30")
+    assert project.deploy().days() == stored | {"picture/": "2024-03-30"}

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import textwrap
 from contextlib import chdir
+from pathlib import Path
 from unittest.mock import patch
 
 import yaml
@@ -16,6 +17,8 @@ from sitemap_ext._cli import main
 from tests.support import warm
 from tests.support.git import commit, git
 from tests.support.output import URL, Output
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def write(path, content):
@@ -240,6 +243,35 @@ class Sphinx(Project):
 
     def command(self, strict, clean):
         return ["sphinx", "-b", self.builder, "-d", ".doctrees", *["-W"] * strict, "docs", "site"]
+
+
+class Released:
+    """A project that release 0.2.0 deployed: "mkdocs", "sphinx", or "build" (after Zensical).
+
+    Its configuration has `previous`, which names the directory `deployed` beside the project.
+    """
+
+    def __init__(self, name, parent):
+        self.name, self.root = name, parent / "project"
+        stored = FIXTURES / "release-0.2.0" / name
+        self.deployed = shutil.copytree(stored / "deployed", parent / "deployed")
+        write(self.root / ".gitignore", "site/\n.cache/\ndocs/gallery/\nsg_execution_times.rst\n")
+        for day in sorted(stored.glob("20*")):
+            shutil.copytree(day, self.root, dirs_exist_ok=True)
+            commit(self.root, day.name)
+
+    def deploy(self):
+        """Build the project with today's code, publish the result, and return it."""
+        command = {
+            "mkdocs": "mkdocs build --strict",
+            "sphinx": "sphinx -E -b dirhtml docs site",
+            "build": "zensical build --clean",
+        }[self.name]
+        self.log = run(sys.executable, "-m", *command.split(), cwd=self.root)
+        if self.name == "build":
+            self.log = cli("build", cwd=self.root)
+        shutil.copytree(self.root / "site", self.deployed, dirs_exist_ok=True)
+        return Output(self.deployed)
 
 
 def check(*arguments, status=1):
