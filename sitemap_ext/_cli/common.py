@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import get_args
 
 import click
 
+from sitemap_ext._generators.platforms import Platform
 from sitemap_ext._messages import Message, SitemapError
 from sitemap_ext._options.site_url import find_site_url
 from sitemap_ext._protocol.urls import LOCAL_SITE
@@ -13,6 +15,12 @@ from sitemap_ext._protocol.urls import LOCAL_SITE
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 site_url_flag = click.option("--site-url", metavar="URL", help="Where the site is published.")
+platform_flag = click.option(
+    "--platform",
+    type=click.Choice(get_args(Platform), case_sensitive=False),
+    help="Where the site is served, which decides the redirect rules that count. "
+    "Default: inferred from the site URL or the build's environment.",
+)
 timeout_flag = click.option(
     "--timeout",
     type=click.FloatRange(0, 3600, min_open=True),

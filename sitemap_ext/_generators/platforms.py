@@ -1,10 +1,15 @@
 """The platforms that serve documentation."""
 
+import json
 import os
-from typing import Literal
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
 
 from sitemap_ext._generators.services import current_service
-from sitemap_ext._protocol.urls import origin_of
+from sitemap_ext._protocol.urls import LOCAL_SITE, origin_of
 
 #: The variables in which a platform gives the URL that it will publish the site at.
 URL_VARIABLES = ("READTHEDOCS_CANONICAL_URL", "CI_PAGES_URL")
@@ -24,15 +29,78 @@ _PUBLISHERS: dict[str, Platform] = {
     "Cloudflare": "cloudflare",
     "Vercel": "vercel",
 }
+#: The names of a platform's configuration file, in the order in which it looks for them.
+_CONFIG_FILES: dict[Platform, tuple[str, ...]] = {
+    "netlify": ("netlify.toml",),
+    "cloudflare": ("wrangler.json", "wrangler.jsonc", "wrangler.toml"),
+    "vercel": ("vercel.json",),
+}
+#: What JSONC adds to JSON. Each pattern also matches a string, which stays as it is.
+_JSONC_COMMENT = re.compile(r"""("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S)
+_JSONC_COMMA = re.compile(r"""("(?:[^"\\]|\\.)*+"?)|,(?=\s*[]}])""", re.S)
 
 
 def find_platform(site_url: str) -> Platform | None:
     """Return the platform that serves a site, if its URL or the service that builds it tells."""
     for domain, platform in _DOMAINS.items():
-        if origin_of(site_url).endswith(domain):
+        if site_url != LOCAL_SITE and origin_of(site_url).endswith(domain):
             return platform
     service = current_service()
     return _PUBLISHERS.get(service.name) if service else None
+
+
+def find_config(platform: Platform | None, output: Path, root: Path | None = None) -> Path | None:
+    """Return the platform's configuration file for the site that is built into `output`.
+
+    It lies in the output, or in the project's `root` or above it. Where the root is not known, the
+    search goes up from the output, and then from the working directory.
+    """
+    names = _CONFIG_FILES.get(platform, ()) if platform else ()
+    for start in (root,) if root else (output.absolute().parent, Path.cwd()):
+        for directory in (output, *_up_to_checkout(start)) if names else ():
+            for name in names:
+                if os.path.isfile(directory / name):
+                    return directory / name
+    return None
+
+
+def _up_to_checkout(start: Path) -> Iterator[Path]:
+    """Yield a directory, and its parents within the git checkout or the working directory."""
+    start = Path(os.path.abspath(start))
+    chain = [start, *start.parents]
+    tops = [each for each in chain if os.path.exists(each / ".git")] or [Path.cwd()]
+    yield from chain[: chain.index(tops[0]) + 1] if tops[0] in chain else [start]
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """Parse a platform's configuration file. Raise ValueError with the reason if that fails."""
+    try:
+        text = path.read_text("utf-8-sig")
+        if path.name.startswith("wrangler.json"):
+            text = _JSONC_COMMA.sub(r"\1", _JSONC_COMMENT.sub(r"\1", text))
+        config = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
+    except OSError as error:
+        raise ValueError(error.strerror) from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if not isinstance(config, dict):
+        raise ValueError("it holds no settings")
+    return config
+
+
+def drops_html_suffix(platform: Platform | None, output: Path, root: Path | None = None) -> bool:
+    """Tell whether a platform redirects `/page.html` to `/page`."""
+    if platform not in ("cloudflare", "vercel"):
+        return False
+    try:
+        config = read_config(path) if (path := find_config(platform, output, root)) else {}
+    except ValueError:
+        config = {}  # The platform will refuse the deploy, and say why.
+    if platform == "vercel":
+        return config.get("cleanUrls") is True
+    assets = config.get("assets")
+    handling = assets.get("html_handling") if isinstance(assets, dict) else None
+    return handling not in ("none", "force-trailing-slash")
 
 
 def on_read_the_docs() -> bool:
