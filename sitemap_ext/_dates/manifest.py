@@ -31,6 +31,8 @@ class PageState(Struct, frozen=True, omit_defaults=True):
     unstamped: str = ""
     #: In how many deploys in a row the page has changed although its files did not.
     streak: int = 0
+    #: The ids that links may point to, in the page's order. None if they are not known.
+    anchors: tuple[str, ...] | None = None
 
     def shows_the_same(self, other: "PageState") -> bool:
         """Tell whether two pages have the same content, apart from their build's day or commit."""
@@ -53,6 +55,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
     deployed: _Time | None = None
     #: A digest of the site's configuration and hooks.
     config: str = ""
+    #: The commit that was built, and its committer date. None if they are not known.
+    commit: str | None = None
+    commit_time: _Time | None = None
+    #: The sources of the redirects that lead to a listed page. None if they are not known.
+    redirects: tuple[str, ...] | None = None
     #: By the page's URL below the site URL.
     pages: dict[str, PageState]
 

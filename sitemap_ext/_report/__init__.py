@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from sitemap_ext._dates.change import Cause
 from sitemap_ext._messages import Message
 
 
@@ -25,8 +26,18 @@ class PageReport(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...]
     #: The key of `no_date_reason`.
     no_date_key: str | None = None
-    #: "added", "changed" or "unchanged" since the last deploy. None if there was no comparison.
+    #: How the entry compares with that in the last deploy's sitemap: "added", "changed" (its
+    #: `lastmod` differs) or "unchanged". None if there was no comparison.
     change: str | None = None
+    #: The page's own files that differ from the last deploy's, and the first few changed blocks.
+    #: Both are empty for a page that did not change.
+    changed_files: tuple[str, ...] = ()
+    causes: tuple[Cause, ...] = ()
+    #: "changed" if the page changed in `date_commit`. "deployed" if it is only known that the
+    #: change was deployed with that commit. None without a commit.
+    date_commit_role: str | None = None
+    #: The commits to add to the ignored ones, so that the page gets its earlier date back.
+    undo_commits: tuple[str, ...] = ()
 
 
 class Report(Struct, frozen=True, kw_only=True):

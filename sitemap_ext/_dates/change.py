@@ -1,0 +1,38 @@
+"""What changed on a page since the last deploy, as the report and `diff --explain` give it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["text", "link", "image", "markup", "removed"]
+#: The output of executed code changed by itself; most pages changed; or its commits are ignored.
+HeldBack = Literal["output", "mass-change", "ignored-commit"]
+
+
+class Cause(Struct, frozen=True):
+    """One block of a page, such as a paragraph, that differs from the last deploy's."""
+
+    kind: Kind
+    #: The heading above the block. Empty if there is none.
+    heading: str
+    #: The start of the block's new text. Empty for a block that was removed.
+    text: str
+    #: A CSS selector that `content_ignore` can take. Empty if the page has no such element.
+    selector: str
+    #: False if the change was held back. `held_back` then says why.
+    counted: bool = True
+    held_back: HeldBack | None = None
+
+
+class PageChange(Struct, frozen=True):
+    """How one listed page differs from the last deploy, and where its date comes from."""
+
+    #: How the page's entry compares with that in the last sitemap. None for a first deploy.
+    change: Literal["added", "changed", "unchanged"] | None = None
+    #: The page's own files that differ, from the repository's root.
+    files: tuple[str, ...] = ()
+    causes: tuple[Cause, ...] = ()
+    #: True if the date's commit is only the one that was built, and may not have made the change.
+    is_deploy_commit: bool = False
+    #: The commits to ignore, so that the page gets its earlier date back.
+    undo_commits: tuple[str, ...] = ()
