@@ -19,7 +19,7 @@ from mkdocs_sitemap_ext._collector import Collector
 from mkdocs_sitemap_ext._others import i18n
 from mkdocs_sitemap_ext._page_dates import ThemeDates
 from sitemap_ext import Options, Report, SitemapError
-from sitemap_ext.host import Build, find_site_url, parse_options
+from sitemap_ext.host import Build, find_site_url, parse_options, published_url
 
 log = logging.getLogger("mkdocs.plugins.sitemap-ext")
 
@@ -65,6 +65,8 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
         self._theme_dates = ThemeDates(config)
         with _as_plugin_error():
             self._options = parse_options(self.config)
+            # The canonical tags, the links of the 404 page and the theme all follow this.
+            config.site_url = config.site_url and published_url(config.site_url)
             self._build = Build(
                 config.site_dir,
                 self._options,
@@ -73,6 +75,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
                 preview=self._serving,
                 deploy=self._deploying,
                 format_date=self._theme_dates.format,
+                copied_directories=filter(None, (config.docs_dir, config.theme.custom_dir)),
             )
         self._collector = Collector(config, self._build, self._will_be_cleaned)
 

@@ -6,6 +6,7 @@ makes a `Build` when the generator starts, and gives it the pages when the gener
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,14 +14,24 @@ from typing import Any, TypeVar
 from msgspec.structs import asdict, replace
 
 from sitemap_ext import _pipeline, _writer
+from sitemap_ext._dates.git.locate import Locator
+from sitemap_ext._dates.git.run import Git, GitError
 from sitemap_ext._files import locked, reading, write_file, write_output
 from sitemap_ext._generators.helper_pages import is_helper_page
 from sitemap_ext._generators.services import find_occasion
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._model import Export, Page, Site
-from sitemap_ext._options import Options, parse_options
+from sitemap_ext._options import Options, UrlStyle, parse_options
 from sitemap_ext._options.previous import places_to_read
-from sitemap_ext._options.site_url import find_site_url, for_mike_version, no_site_url
+from sitemap_ext._options.site_url import (
+    find_site_url,
+    for_mike_version,
+    local_build_notice,
+    no_site_url,
+    placeholder_notices,
+    published_url,
+    resolve_url_style,
+)
 from sitemap_ext._pages.front_matter import read_markdown_meta, relevant
 from sitemap_ext._protocol.languages import nearest_hreflang
 from sitemap_ext._protocol.urls import LOCAL_SITE, is_absolute, restyle
@@ -34,6 +45,7 @@ __all__ = [
     "is_helper_page",
     "nearest_hreflang",
     "parse_options",
+    "published_url",
     "write_file",
 ]
 
@@ -57,6 +69,7 @@ class Build:
     `preview` is for a local server, which uses no network, writes no report and needs no dates.
     `deploy` says that the generator's command publishes the site.
     `format_date` gives the text that a page shows for a date, in place of `date_placeholder`.
+    `copied_directories` are those whose files the generator copies into the site.
     """
 
     def __init__(
@@ -69,6 +82,7 @@ class Build:
         preview: bool = False,
         deploy: bool = False,
         format_date: Callable[[date, Page], str] | None = None,
+        copied_directories: Iterable[_Path] = (),
     ) -> None:
         self._directory = Path(directory).absolute()
         self._options = options = parse_options(asdict(options))
@@ -77,6 +91,11 @@ class Build:
         self._preview = preview
         self._occasion = find_occasion(self._root, serving=preview, deploying=deploy)
         self._failures: dict[str, str] = {}
+        self._url_styles: dict[UrlStyle, UrlStyle] = {}
+        if options.report and not preview:
+            _refuse_published_report(
+                self._root / options.report, self._directory, copied_directories
+            )
         self._previous = self._page_dates = None
         #: With `page_dates`, the text to give the theme as each page's date. `finish` replaces it.
         self.date_placeholder: str | None = None
@@ -97,7 +116,14 @@ class Build:
 
     def canonical_url(self, url: str) -> str:
         """Return a page's URL in the form that the `url_style` option asks for."""
-        return restyle(url, self._options.url_style)
+        return restyle(url, self._url_style(self._options, url))
+
+    def _url_style(self, options: Options, url: str) -> UrlStyle:
+        """Work out `auto` only once, so that the entries agree with the canonical tags."""
+        if options.url_style not in self._url_styles:
+            style = resolve_url_style(options, url, self._directory, self._root)
+            self._url_styles[options.url_style] = style
+        return self._url_styles[options.url_style]
 
     def attempt(self, plugin: str, question: Callable[..., _T], *arguments: object) -> _T | None:
         """Call a function that reads another plugin's internals. Return None if it fails.
@@ -120,21 +146,28 @@ class Build:
         config_files: Iterable[_Path] = (),
         messages: Iterable[Message] = (),
         export: tuple[_Path, str] | None = None,
+        list_unlinked: bool = False,
     ) -> Report:
         """Write the sitemaps, the index and robots.txt, once every page is on disk.
 
         `options` replaces the first ones, for settings that are final only now. `config_files` are
         the site's configuration and its own code. `messages` are the adapter's, for the report.
         `export` is a directory and a commit, if the sources are a copy of that commit's files.
+        `list_unlinked` is for an adapter that cannot tell rendered pages from copied files.
         """
         options = parse_options(asdict(options)) if options else self._options
         options = _for_preview(options) if self._preview else options
-        url = find_site_url({"site_url": options.site_url})
+        # A CNAME file names the root of the site, and not one version of it.
+        url = find_site_url({"site_url": options.site_url}, None if export else self._directory)
         if url is None or url == LOCAL_SITE:
             self._finish_without_sitemap(pages, options)
-            messages = (*messages, no_site_url(url, url_setting))
-            return Report(site_url=None, summary=summary(0, 0, ()), messages=messages)
+            why = local_build_notice(url_setting) if url else self._no_site_url(url_setting)
+            return Report(site_url=None, summary=summary(0, 0, ()), messages=(*messages, why))
+        url = published_url(url)
+        options = replace(options, url_style=self._url_style(options, url))
         options, url_warnings = for_mike_version(options, url)
+        if self._occasion.is_deploy:
+            url_warnings += placeholder_notices(url, url_setting)
         site = Site(
             url=url,
             directory=self._directory,
@@ -144,6 +177,7 @@ class Build:
             config_files=tuple(map(Path, config_files)),
             export=Export(os.fspath(export[0]), export[1]) if export else None,
             occasion=self._occasion,
+            lists_unlinked=list_unlinked,
         )
         last_deploy = self._previous.read(url, offline=self._preview) if self._previous else None
         with locked(self._directory), reading():
@@ -163,6 +197,13 @@ class Build:
                 raise SitemapError(text, "lastmod-required", items)
         return report
 
+    def _no_site_url(self, url_setting: str) -> Message:
+        remote = b""
+        with suppress(GitError):
+            if repository := Locator().repository_of(os.path.realpath(self._root)):
+                remote = Git(repository).run("config", "remote.origin.url")
+        return no_site_url(url_setting, os.fsdecode(remote).strip(), self._root)
+
     def _finish_without_sitemap(self, pages: Iterable[Page], options: Options) -> None:
         """Remove an earlier build's sitemaps, and the placeholders for dates."""
         if self._page_dates:
@@ -179,6 +220,17 @@ class Build:
         )
         lines = [f"{plugin}: {error}" for plugin, error in sorted(self._failures.items())]
         return [notice("plugin-failed", text, lines)] if lines else []
+
+
+def _refuse_published_report(report: Path, output: Path, copied: Iterable[_Path]) -> None:
+    """Raise if the report would become part of the site, since it names the unlisted pages."""
+    for directory in (output, *copied):
+        if report.resolve().is_relative_to(Path(directory).resolve()):
+            raise SitemapError(
+                f"report: {os.path.normpath(report)} would be published with the site, and it "
+                f"names drafts and hidden pages. Choose a path outside {directory}.",
+                "bad-option",
+            )
 
 
 def _for_preview(options: Options) -> Options:

@@ -1,6 +1,10 @@
 """Read the options from conf.py."""
 
+import sys
+from collections.abc import Mapping
 from difflib import get_close_matches
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
@@ -13,6 +17,7 @@ from sphinx_sitemap_ext import _legacy, _multiversion
 _PREFIX = "sitemap_"
 #: These options change the pages, so Sphinx must write them again.
 _IN_PAGES = ("sitemap_url_style", "sitemap_page_dates")
+_SECRETS = ("previous", "indexnow_key")
 _DEFAULTS = asdict(Options())
 
 
@@ -60,9 +65,26 @@ def _reject_misspellings(app: Sphinx) -> None:
                 raise SitemapError(text, "bad-option")
 
 
-def read_settings(app: Sphinx) -> Settings:
+def take_secrets(app: Sphinx) -> dict[str, object]:
+    """Remove the options that may hold a token from the configuration, and return them.
+
+    Sphinx saves its configuration with the doctrees, which many sites publish by accident.
+    """
+    secrets = {name: _value(app, _PREFIX + name) for name in _SECRETS}
+    for name in _SECRETS:
+        app.config[_PREFIX + name] = None
+        app.config.overrides.pop(_PREFIX + name, None)
+    return secrets
+
+
+def read_settings(app: Sphinx, secrets: Mapping[str, object]) -> Settings:
     _reject_misspellings(app)
-    options = parse_options({name: _value(app, _PREFIX + name) for name in _DEFAULTS}, _PREFIX)
+    values = {name: _value(app, _PREFIX + name) for name in _DEFAULTS}
+    values |= {name: value for name, value in secrets.items() if values[name] is None}
+    options = parse_options(values, _PREFIX)
+    if _is_watched_by_autobuild():
+        options = replace(options, report=None)
+    version = _multiversion.building_version(app)
     old = {name: _value(app, name) for name in _legacy.default_settings()}
     # An empty html_baseurl is Sphinx's default. Written out, it means a local build.
     unset = "" if "html_baseurl" in _typed_names(app) else None
@@ -71,17 +93,25 @@ def read_settings(app: Sphinx) -> Settings:
             "sitemap_site_url": options.site_url,
             "site_url": app.config.site_url,
             "html_baseurl": app.config.html_baseurl or unset,
-        }
+        },
+        None if version else Path(app.outdir),
     )
     if base not in (None, "/") and "{version}" not in str(old["sitemap_url_scheme"]):
-        base = _multiversion.with_version(str(base), _multiversion.building_version(app))
+        base = _multiversion.with_version(str(base), version)
     return Settings(*_legacy.apply(app, old, replace(options, site_url=base)))
+
+
+def _is_watched_by_autobuild() -> bool:
+    """Recognise a build by sphinx-autobuild, in which a new report would start the next build.
+
+    It sets no variable, but nothing else starts Sphinx with these words.
+    """
+    return sys.orig_argv[1:4] == ["-m", "sphinx", "build"] and bool(find_spec("sphinx_autobuild"))
 
 
 def canonical_base(app: Sphinx, options: Options) -> str:
     """Return the URL that the pages' canonical tags start with."""
-    base = str(app.config.html_baseurl).rstrip("/") + "/"
-    if "://" in base:
-        return _multiversion.with_version(base, _multiversion.building_version(app))
+    base = _legacy.base_url(app)
     # An html_baseurl that is only a path gives way to the platform's URL.
-    return options.site_url if options.site_url and options.site_url != "/" else base
+    site_url = options.site_url or ""
+    return site_url if "://" in site_url and "://" not in base else base

@@ -19,6 +19,11 @@ def copied_files(app: Sphinx) -> Iterator[Page]:
         yield Page(path, link, source, source_name(str(source), str(app.srcdir)), rendered=False)
 
 
+def copied_directories(app: Sphinx) -> list[Path]:
+    entries = (*app.config.html_extra_path, *app.config.html_static_path)
+    return [Path(app.confdir or app.srcdir, each) for each in entries]
+
+
 def source_name(file: str, docs: str) -> str:
     """Return a file's path from the docs directory, or its full path if it is on another drive."""
     try:

@@ -1,10 +1,12 @@
 """Connect Sphinx's events to the core."""
 
+import os
 from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -15,12 +17,18 @@ from sitemap_ext import SitemapError
 from sitemap_ext.host import Build
 from sphinx_sitemap_ext import _config, _legacy, _multiversion, _page_dates
 from sphinx_sitemap_ext._configured import config_files
+from sphinx_sitemap_ext._copied import copied_directories
 from sphinx_sitemap_ext._pages import collect_pages, connect, page_link
 
 log = logging.getLogger("sitemap-ext")
 
-# epub, json and htmlhelp fire the HTML events too, but make no site.
-_BUILDERS = ("html", "dirhtml", "singlehtml")
+
+def _makes_a_site(app: Sphinx) -> bool:
+    """Tell whether the output is a site. epub, json and htmlhelp fire the HTML events too."""
+    if app.builder.name == "singlehtml":
+        # Read the Docs also uses this builder, in another directory, for its zip download.
+        return not os.environ.get("READTHEDOCS") or Path(app.outdir).name == "html"
+    return app.builder.name in ("html", "dirhtml")
 
 
 class _Stopped(ExtensionError, BdbQuit):
@@ -44,14 +52,16 @@ class _Extension:
     def __init__(self) -> None:
         self._build: Build
         self._canonical_base = ""
+        self._secrets: dict[str, object] = {}
         self._generated: set[str] = set()
 
     def builder_inited(self, app: Sphinx) -> None:
         """Start the build, so that a bad option stops it before any page is read."""
-        if app.builder.name not in _BUILDERS:
+        self._secrets = _config.take_secrets(app)
+        if not _makes_a_site(app):
             return
         with _as_sphinx_error():
-            options = _config.read_settings(app).options
+            options = _config.read_settings(app, self._secrets).options
             self._canonical_base = _config.canonical_base(app, options)
             self._build = Build(
                 app.outdir,
@@ -59,16 +69,17 @@ class _Extension:
                 root=app.confdir or app.srcdir,
                 docs=app.srcdir,
                 format_date=partial(_page_dates.format_date, app),
+                copied_directories=copied_directories(app),
             )
 
     def env_updated(self, app: Sphinx, env: object) -> list[str]:
-        shows_dates = app.builder.name in _BUILDERS and self._build.date_placeholder
+        shows_dates = _makes_a_site(app) and self._build.date_placeholder
         return _page_dates.documents_to_write(app, self._build) if shows_dates else []
 
     def html_page_context(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object
     ) -> None:
-        if app.builder.name not in _BUILDERS:
+        if not _makes_a_site(app):
             return
         if doctree is None:
             self._generated.add(name)
@@ -81,10 +92,10 @@ class _Extension:
             context["last_updated"] = self._build.date_placeholder
 
     def build_finished(self, app: Sphinx, exception: BaseException | None) -> None:
-        if exception is not None or app.builder.name not in _BUILDERS:
+        if exception is not None or not _makes_a_site(app):
             return
         with _as_sphinx_error():
-            settings = _config.read_settings(app)
+            settings = _config.read_settings(app, self._secrets)
             pages = collect_pages(app, self._build, self._generated)
             self._generated = set()
             version = _multiversion.building_version(app)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sphinx.application import Sphinx
 
 from sitemap_ext import Message, Options, Page, SitemapError
-from sitemap_ext.host import find_site_url, nearest_hreflang
+from sitemap_ext.host import find_site_url, nearest_hreflang, published_url
 from sphinx_sitemap_ext._locales import site_locales, source_language
 from sphinx_sitemap_ext._multiversion import building_version, with_version
 
@@ -87,7 +87,7 @@ def apply(
         options = replace(options, lastmod=())
     base, scheme = options.site_url, old.sitemap_url_scheme or "{link}"
     if base is None or base == "/":
-        return options, Legacy(), []
+        return options, Legacy(old.sitemap_excludes), []
 
     language = app.config.language or "en"
     site_url, before, after = _expand(base, scheme, language, app.config.version)
@@ -112,10 +112,15 @@ def apply(
         )
         messages.append(Message("warning", "doubled-segment", text))
     overruled = bool(old.site_url or old.sitemap_url_scheme) and app.config.html_baseurl
-    base_url = app.config.html_baseurl.rstrip("/") + "/"
-    canonical_base = with_version(base_url, building_version(app)) if overruled else None
+    canonical_base = base_url(app) if overruled else None
     options = replace(options, site_url=site_url, languages=options.languages or languages)
     return options, Legacy(old.sitemap_excludes, before, after, canonical_base), messages
+
+
+def base_url(app: Sphinx) -> str:
+    """Return `html_baseurl`, with the directories that the platform or a version adds to it."""
+    base = str(app.config.html_baseurl).rstrip("/") + "/"
+    return with_version(published_url(base), building_version(app)) if "://" in base else base
 
 
 def _expand(base: str, scheme: str, language: str, version: object) -> tuple[str, str, str]:

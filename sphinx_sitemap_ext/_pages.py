@@ -55,6 +55,8 @@ def collect_pages(app: Sphinx, build: Build, generated_now: Collection[str]) -> 
         documents = {app.config.root_doc: replace(root, dependencies=tuple(parts))}
     generated = {name: _generated_page(app, name) for name in _generated_names(app, generated_now)}
     for name, page in (*generated.items(), *documents.items()):
+        if name == getattr(app.config, "notfound_pagename", None):
+            page = replace(page, omit="helper")
         yield replace(page, omit="draft") if name in drafts else page
     yield from copied_files(app)
     for name in _others.redirect_stubs(app, build):

@@ -73,6 +73,8 @@ class Site(Struct, frozen=True, kw_only=True):
     #: Set if the sources come from another commit of the repository that holds `root`.
     export: Export | None = None
     occasion: Occasion = Occasion()
+    #: True if copied HTML is listed even if nothing leads to it.
+    lists_unlinked: bool = False
 
     def read(self, path: str) -> bytes:
         """Return the bytes of a file below the output directory."""

@@ -67,6 +67,7 @@ def _selector(text: str) -> str:
     return text
 
 
+UrlStyle = Literal["auto", "host", "directory", "bare"]
 Selector = Annotated[str, _checked("a CSS selector", _selector, min_length=1)]
 Places = Annotated[
     tuple[str, ...], _checked("live, a URL, a path, or a list of these", parse_places, secret=True)
@@ -116,7 +117,7 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         OwnSiteUrl | None,
         _doc(
             "Where the output directory is published. Default: `site_url` or `html_baseurl`, else "
-            "`READTHEDOCS_CANONICAL_URL` or `CI_PAGES_URL`."
+            "`READTHEDOCS_CANONICAL_URL` or `CI_PAGES_URL`, else the site's `CNAME` file."
         ),
     ] = None
     filename: Annotated[Filename, _doc("The main file. The other files are named after it.")] = (
@@ -124,7 +125,7 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     )
     exclude: Annotated[tuple[Pattern, ...], _doc("Pages to leave out.")] = ()
     include: Annotated[
-        tuple[Pattern, ...], _doc("Files to add, such as PDFs and helper pages.")
+        tuple[Pattern, ...], _doc("Files to add, such as PDFs, helper pages and unlinked HTML.")
     ] = ()
     extra_urls: Annotated[
         tuple[str, ...],
@@ -138,12 +139,13 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         ),
     ] = ()
     url_style: Annotated[
-        Literal["host", "directory", "bare"],
+        UrlStyle,
         _doc(
-            "`directory` drops `index.html`; `bare` also drops `.html`. The canonical tags that "
-            "the generator writes follow."
+            "`host` keeps the generator's URLs, `directory` drops `index.html`, and `bare` also "
+            "drops `.html`. The canonical tags follow. `auto` is `bare` where the platform "
+            "redirects `.html`, and otherwise `host`."
         ),
-    ] = "host"
+    ] = "auto"
     lastmod: Annotated[
         tuple[Literal["page", "git", "mtime"], ...],
         _doc("Where dates come from, in order. An empty list writes none."),
@@ -202,8 +204,8 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     theme_sitemap: Annotated[
         Literal["auto", "keep", "replace"],
         _doc(
-            "Whether `sitemap.xml` stays the generator's full list, for themes that read it: "
-            "when they need it, always, or never."
+            "Whether `sitemap.xml` stays a flat list for themes that read it: when they need it, "
+            "always and with the excluded pages too, or never."
         ),
     ] = "auto"
     alternates: Annotated[

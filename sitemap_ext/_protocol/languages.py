@@ -5,6 +5,8 @@ from functools import lru_cache
 
 X_DEFAULT = "x-default"
 
+#: Valid regions in a locale, but not countries, so search engines ignore them.
+_GROUPS_OF_COUNTRIES = ("EU", "EZ", "QO", "UN")
 _SCRIPT_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
 
 
@@ -34,7 +36,8 @@ def nearest_hreflang(locale: str) -> str | None:
     language, script, region = _subtags(locale) or ("", None, None)
     if len(language) != 2:
         return None
-    return "-".join(filter(None, (language, script, region if region and region.isalpha() else "")))
+    is_country = region and region.isalpha() and region not in _GROUPS_OF_COUNTRIES
+    return "-".join(filter(None, (language, script, region if is_country else "")))
 
 
 def hreflang(locale: str) -> str:
