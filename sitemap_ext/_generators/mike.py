@@ -4,7 +4,20 @@ import os
 import re
 from urllib.parse import quote
 
+from msgspec import Struct
+
+#: The file at the root of the site that lists its versions.
+VERSION_LIST = "versions.json"
 _VERSION_LIKE = re.compile(r"latest|stable|v?\d+(?:\.(?:\d+|x))+")
+
+
+class ListedVersion(Struct):
+    """An entry of mike's list, or of a theme's version switcher, which has the last two fields."""
+
+    version: str
+    aliases: tuple[str, ...] = ()
+    url: str = ""
+    preferred: bool = False
 
 
 def building_version() -> str | None:

@@ -1,6 +1,9 @@
 """HTTP requests with limits on time, size, retries and redirects."""
 
+import errno
+import secrets
 import ssl
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -17,15 +20,21 @@ from sitemap_ext._site.sitemaps.document import MAX_READ, Outage, Unreadable, to
 
 _MAX_REDIRECTS = 5
 _RETRIES = 3
-_RETRIED = (429, 500, 502, 503, 504)
+#: The statuses from 520 on are Cloudflare's, for a server behind it that does not answer.
+_RETRIED = (408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 #: A gateway gives these when the server behind it may have done the work.
-_GATEWAY_ERRORS = (502, 504)
+_GATEWAY_ERRORS = (502, 504, 520, 524)
+_NO_NETWORK = (errno.ENETUNREACH, errno.ENETDOWN)
 #: A server that asks for a longer pause than this many seconds gets no retry in this run.
 _LONGEST_PAUSE = 60
+#: A pause of at least this many seconds is announced.
+_NOTICEABLE_PAUSE = 2
 #: A whole reply may take this many times the limit on silence.
 _SLOWEST_REPLY = 10
 #: The end of the message for a timeout. A build removes it, because a build has no such flag.
 TIMEOUT_FIX = "; raise --timeout to wait longer"
+USER_AGENT = "sitemap-ext"
+_NO_CACHE = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
 
 
 class NoAnswer(Exception):
@@ -37,8 +46,26 @@ class NoAnswer(Exception):
         self.sent = sent
 
 
-class _NoConnection(NoAnswer):
-    """The connection was refused, which is worth another try."""
+class _Dropped(NoAnswer):
+    """The connection was refused or broke off, which is worth another try."""
+
+
+class _NoNetwork(NoAnswer):
+    """The host's name was not found, or this machine has no network."""
+
+
+class Offline(Outage):
+    """The server was not reached, and the cause may be that this machine is offline."""
+
+
+class RedirectedAway(Unreadable):
+    """The server redirects to another host, which is never contacted."""
+
+    def __init__(self, target: str) -> None:
+        text = f"it redirects to {without_query(target)}, on another host"
+        super().__init__("unreadable", f"{text}; give that URL if you mean it")
+        #: Without its query, which may hold a token.
+        self.target = target.partition("?")[0]
 
 
 class Reply(NamedTuple):
@@ -46,30 +73,38 @@ class Reply(NamedTuple):
     body: bytes
     location: str | None
     retry_after: float | None
+    #: The URL that gave this reply, without its query.
+    url: str
     #: True if this try or an earlier one got a gateway error, so that its effect is not known.
     in_doubt: bool = False
 
 
-def get(url: str, timeout: float, headers: Mapping[str, str] | None = None) -> Reply:
+def get(
+    url: str, timeout: float, headers: Mapping[str, str] | None = None, *, fresh: bool = False
+) -> Reply:
     """Fetch a URL, following redirects on the same host. Return the last reply, of any status.
 
+    With `fresh`, no cache may answer. Shared caches ignore a request's `no-cache`, so the URL also
+    gets a query that is new each time, unless it has its own, which may be signed.
     Raises Unreadable if there is no reply, if it is too big, or if a redirect cannot be followed.
     """
     host = urlsplit(url).netloc
+    headers = {**(headers or {}), **(_NO_CACHE if fresh else {})}
     for _ in range(_MAX_REDIRECTS):
+        query = f"?fresh={secrets.token_hex(8)}" if fresh and "?" not in url else ""
         try:
-            reply = request("GET", url, timeout, headers=headers)
+            reply = request("GET", url + query, timeout, headers=headers)
         except NoAnswer as error:
-            raise Outage(str(error)) from None
+            raise (Offline if isinstance(error, _NoNetwork) else Outage)(str(error)) from None
         if not (300 <= reply.status < 400 and reply.location):
             return reply
         target = resolve(url, reply.location)
         if target is None:
             raise Unreadable("unreadable", "it redirects to something that is not a valid URL")
         if urlsplit(target).netloc != host:
-            text = f"it redirects to {without_query(target)}, on another host"
-            raise Unreadable("unreadable", f"{text}; give that URL if you mean it")
-        url = target
+            raise RedirectedAway(target)
+        # Some servers redirect to take a query off.
+        fresh, url = fresh and target != url, target
     raise Unreadable("unreadable", "too many redirects")
 
 
@@ -94,15 +129,24 @@ def request(
         try:
             reply = _send_once(method, url, timeout, body, headers or {})
         except NoAnswer as error:
+            may_retry = isinstance(error, _Dropped) and (method == "GET" or not error.sent)
             error.sent |= in_doubt
-            if is_last or not isinstance(error, _NoConnection):
+            if is_last or not may_retry:
                 raise
         else:
             in_doubt |= reply.status in _GATEWAY_ERRORS
             pause = pause if reply.retry_after is None else reply.retry_after
             may_retry = reply.status in _RETRIED and (safe_to_repeat or not in_doubt)
-            if is_last or not may_retry or pause > _LONGEST_PAUSE:
+            # A service that limits what it is sent takes quick retries as more of the same.
+            is_limit = reply.status == 429 and reply.retry_after is None and method != "GET"
+            if is_last or not may_retry or is_limit or pause > _LONGEST_PAUSE:
                 return reply._replace(in_doubt=in_doubt)
+            if pause >= _NOTICEABLE_PAUSE:
+                print(
+                    f"sitemap-ext: {urlsplit(url).hostname} answered {reply.status} and asks for a "
+                    f"pause. Waiting {pause:.0f} seconds before retry {attempt + 1} of {_RETRIES}.",
+                    file=sys.stderr,
+                )
         time.sleep(pause)
         attempt += 1
 
@@ -110,7 +154,8 @@ def request(
 def _send_once(
     method: str, url: str, timeout: float, body: bytes | None, headers: Mapping[str, str]
 ) -> Reply:
-    deadline = time.monotonic() + _SLOWEST_REPLY * timeout
+    host, limit = urlsplit(url).hostname or "", _SLOWEST_REPLY * timeout
+    deadline = time.monotonic() + limit
 
     def exchange() -> Reply:
         with _pool(url) as pool:
@@ -118,19 +163,23 @@ def _send_once(
                 method,
                 url,
                 body=body,
-                headers={"User-Agent": "sitemap-ext", **headers},
+                headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", **headers},
                 timeout=timeout,
                 retries=False,
                 preload_content=False,
-                decode_content=False,
             )
             with response:
-                return _read_reply(response, deadline)
+                return _read_reply(response, url, deadline)
 
     try:
         return _before(deadline, exchange)
+    except TimeoutError:
+        text = f"{host} timed out: its reply was not complete after {limit:g} seconds"
+        raise NoAnswer(text + TIMEOUT_FIX, sent=True) from None
+    except exceptions.DecodeError:
+        raise Unreadable("unreadable", "its compressed data is damaged") from None
     except exceptions.HTTPError as error:
-        raise _explain(error, urlsplit(url).hostname or "", timeout) from None
+        raise _explain(error, host, timeout) from None
 
 
 def _before(deadline: float, exchange: Callable[[], Reply]) -> Reply:
@@ -150,23 +199,25 @@ def _before(deadline: float, exchange: Callable[[], Reply]) -> Reply:
     # Windows delivers Ctrl-C only between waits.
     while not wait([result], 0.2).done:
         if time.monotonic() > deadline:
-            raise exceptions.TimeoutError
+            raise TimeoutError
     return result.result()
 
 
-def _read_reply(response: urllib3.BaseHTTPResponse, deadline: float) -> Reply:
+def _read_reply(response: urllib3.BaseHTTPResponse, url: str, deadline: float) -> Reply:
     data = bytearray()
-    while chunk := response.read1(1 << 16):
+    # urllib3 decompresses no more than it is asked for.
+    while chunk := response.read1(1 << 16, decode_content=True):
         data += chunk
         if len(data) > MAX_READ:
             raise too_big()
         if time.monotonic() > deadline:
-            raise exceptions.TimeoutError
+            raise TimeoutError
     try:
         retry_after = urllib3.Retry().get_retry_after(response)
     except exceptions.InvalidHeader:
         retry_after = None
-    return Reply(response.status, bytes(data), response.headers.get("Location"), retry_after)
+    location = response.headers.get("Location")
+    return Reply(response.status, bytes(data), location, retry_after, url.partition("?")[0])
 
 
 def _pool(url: str) -> urllib3.PoolManager:
@@ -191,13 +242,18 @@ def _explain(error: Exception, host: str, timeout: float) -> NoAnswer:
     if isinstance(error, exceptions.ProxyError):
         error, host = error.original_error, f"the proxy for {host}"
     if isinstance(error, exceptions.NameResolutionError):
-        return NoAnswer(f"the name of {host} was not found", sent=False)
+        return _NoNetwork(f"the name of {host} was not found", sent=False)
     if isinstance(error, exceptions.NewConnectionError):
-        return _NoConnection(f"no connection to {host} could be made", sent=False)
+        if getattr(error.__cause__, "errno", None) in _NO_NETWORK:
+            return _NoNetwork(f"the network is unreachable, and so is {host}", sent=False)
+        return _Dropped(f"no connection to {host} could be made", sent=False)
     if isinstance(error, exceptions.TimeoutError):
         connected = not isinstance(error, exceptions.ConnectTimeoutError)
         return NoAnswer(f"{host} timed out after {timeout:g} seconds{TIMEOUT_FIX}", sent=connected)
     if isinstance(error, exceptions.SSLError):
-        untrusted = any(isinstance(each, ssl.SSLCertVerificationError) for each in error.args)
-        return NoAnswer(f"the secure connection to {host} failed: {error}", sent=not untrusted)
-    return NoAnswer(f"the exchange with {host} broke off ({type(error).__name__})", sent=True)
+        text = f"the secure connection to {host} failed: {error}"
+        if any(isinstance(each, ssl.SSLCertVerificationError) for each in error.args):
+            fix = "to trust your own certificate authority, put its file's path in SSL_CERT_FILE"
+            return NoAnswer(f"{text}; {fix}", sent=False)
+        return _Dropped(text, sent=True)
+    return _Dropped(f"the exchange with {host} broke off ({type(error).__name__})", sent=True)
