@@ -1,6 +1,8 @@
 import compileall
 import os
+import re
 import shutil
+import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -23,6 +25,7 @@ _OUTSIDE = (
     *("SOURCE_DATE_EPOCH", "INDEXNOW_KEY", "BAIDU_TOKEN", "GOOGLE_", "MIKE_", "SSH_ASKPASS"),
     *("SITEMAP_EXT_GIT", "SITEMAP_EXT_PREVIOUS"),
 )
+_GENERATOR_COMMAND = re.compile(r"(?<![\w/.-])(mkdocs|properdocs|zensical|mike|sphinx)(?![\w/.])")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -51,10 +54,34 @@ def pytest_sessionstart():
         compileall.compile_dir(package, quiet=2)
 
 
+def pytest_addoption(parser):
+    text = "Run only the tests that start no generator and no browser."
+    parser.addoption("--fast", action="store_true", help=text)
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         for name in {"sphinx", "browser"}.intersection(item.fixturenames):
             item.add_marker(name)
+
+
+@pytest.fixture(autouse=True)
+def _stop_slow_tests(request, monkeypatch):
+    """With --fast, skip a test as soon as it asks for a generator, so that none needs a mark."""
+    if not request.config.getoption("fast"):
+        return
+    if {"mkdocs", "sphinx", "project", "browser"}.intersection(request.fixturenames):
+        pytest.skip("starts a generator or a browser")
+    start_process = subprocess.Popen.__init__
+
+    def start_unless_slow(self, args, *rest, **keywords):
+        words = [args] if isinstance(args, str | os.PathLike) else args
+        if _GENERATOR_COMMAND.search(" ".join(map(str, words))):
+            pytest.skip("starts a generator")
+        start_process(self, args, *rest, **keywords)
+
+    monkeypatch.setattr(subprocess.Popen, "__init__", start_unless_slow)
 
 
 @pytest.fixture

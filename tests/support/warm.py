@@ -1,24 +1,40 @@
 """Start generators from a process that has imported them already.
 
-Importing a generator takes longer than building a test's small site. Each build is still a real one
-in a process of its own, which has not imported sitemap-ext.
+Importing a generator and compiling its theme take longer than building a test's small site. Each
+build is still a real one in a process of its own.
 """
 
 import atexit
 import gc
+import hashlib
 import json
+import marshal
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 import traceback
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-GENERATORS = ("mkdocs", "sphinx")
+#: For each generator, the modules that every one of its builds imports.
+GENERATORS = {
+    "mkdocs": (
+        *("mkdocs.__main__", "mkdocs.commands.build", "mkdocs.config.defaults", "babel.dates"),
+        *("markdown.extensions.fenced_code", "markdown.extensions.toc"),
+        "mkdocs_sitemap_ext._plugin",
+    ),
+    "sphinx": (
+        *("sphinx.cmd.build", "sphinx.search.en", "sphinxcontrib.htmlhelp"),
+        *("sphinxcontrib.applehelp", "pygments.lexers.python", "sphinx_sitemap_ext"),
+    ),
+    "zensical": ("zensical.main",),
+}
 _servers = {}
 
 
@@ -43,21 +59,34 @@ def run_module(module, arguments, cwd, env):
 
 
 def _preload(module):
-    names = [
-        "msgspec.inspect",
-        "selectolax.lexbor",
-        "yaml",
-        "babel.dates",
-        "pygments.lexers.python",
-    ]
-    if module == "mkdocs":
-        names += ["mkdocs.__main__", "mkdocs.commands.build", "mkdocs.config.defaults"]
-    else:
-        names += ["sphinx.cmd.build", *import_module("sphinx.application").builtin_extensions]
-        names += ["sphinx.search.en", "sphinxcontrib.htmlhelp", "sphinxcontrib.applehelp"]
-    for name in names:
+    for name in GENERATORS[module]:
         import_module(name)
-    gc.freeze()
+    if module == "sphinx":
+        for name in import_module("sphinx.application").builtin_extensions:
+            import_module(name)
+    gc.disable()
+
+
+def _share_compiled_templates(directory):
+    """Make Jinja compile each template once for all builds. That is half of a small build."""
+    from jinja2 import Environment
+
+    compile_template = Environment.compile
+
+    def compile_once(self, source, name=None, filename=None, raw=False, defer_init=False):
+        if raw or defer_init or not isinstance(source, str):
+            return compile_template(self, source, name, filename, raw, defer_init)
+        settings = {key: v for key, v in vars(self).items() if isinstance(v, str | bool)}
+        names = [sorted(each) for each in (self.extensions, self.filters, self.tests)]
+        key = ascii((type(self), settings, names, source, name, filename))
+        file = Path(directory, hashlib.sha256(key.encode()).hexdigest())
+        with suppress(FileNotFoundError, EOFError):
+            return marshal.loads(file.read_bytes())
+        code = compile_template(self, source, name, filename)
+        file.write_bytes(marshal.dumps(code))
+        return code
+
+    Environment.compile = compile_once
 
 
 def _become(module, arguments, cwd, env, log):
@@ -90,10 +119,13 @@ def _become(module, arguments, cwd, env, log):
 
 def _serve(module):
     _preload(module)
+    templates = tempfile.mkdtemp()
+    _share_compiled_templates(templates)
     for line in sys.stdin:
         if not (child := os.fork()):
             _become(module, *json.loads(line))
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+    shutil.rmtree(templates)
 
 
 if __name__ == "__main__":
