@@ -15,6 +15,13 @@ from sitemap_ext._protocol.urls import LOCAL_SITE, origin_of
 URL_VARIABLES = ("READTHEDOCS_CANONICAL_URL", "CI_PAGES_URL")
 
 Platform = Literal["github", "gitlab", "netlify", "cloudflare", "vercel"]
+NAMES: dict[Platform, str] = {
+    "github": "GitHub Pages",
+    "gitlab": "GitLab Pages",
+    "netlify": "Netlify",
+    "cloudflare": "Cloudflare",
+    "vercel": "Vercel",
+}
 _DOMAINS: dict[str, Platform] = {
     ".github.io/": "github",
     ".gitlab.io/": "gitlab",

@@ -1,6 +1,6 @@
 """`diff`: the URLs that a deploy adds, changes and removes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import partial
 
@@ -13,10 +13,9 @@ from sitemap_ext._commands.diff.entries import Side
 from sitemap_ext._commands.diff.moves import suggest_moves
 from sitemap_ext._commands.diff.removals import NewSite, dropped_redirects
 from sitemap_ext._commands.diff.result import Difference
-from sitemap_ext._messages import Message, notice
+from sitemap_ext._messages import notice
 from sitemap_ext._progress import track
 from sitemap_ext._site.built import BuiltSite
-from sitemap_ext._site.redirects import REDIRECTS_FILE
 from sitemap_ext._site.sitemaps.dates import same_date
 from sitemap_ext._site.sources import Folder, Live, Source
 
@@ -143,11 +142,4 @@ def _explain_removals(
         result.moves = suggest(manifests[0].fingerprint, manifests[1].fingerprint)
     else:
         result.moves = suggest(lambda url: None, lambda url: None)
-    result.notices += _bad_rule_notices(new.site)
-
-
-def _bad_rule_notices(site: BuiltSite) -> Iterator[Message]:
-    if lines := site.rules.bad_lines:
-        place = site.folder.directory / REDIRECTS_FILE
-        text = f"These lines of {place} were ignored. Write each as `/from /to` or `/from /to 301`:"
-        yield notice("bad-redirect-rule", text, [f"line {line}" for line in lines], most=5)
+    result.notices += new.site.rules.notices()

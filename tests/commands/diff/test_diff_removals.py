@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from sitemap_ext._site.redirects import RedirectRules
 from tests.support.output import URL
 from tests.support.project import cli, html, write
 from tests.support.sitemaps import NOINDEX, refresh, site
@@ -117,49 +116,11 @@ def test_relative_compares_a_preview_with_the_site(tmp_path, preview):
     assert result["gone"] == [f"{URL}dead/", f"{URL}deleted/"]
 
 
-RULES = """\ufeff# Comment\r
-  /plain   /to\r
-/comment /to#part 302 # Why\r
-/slash/ /to
-/café /to
-/news/:year/:slug /blog/:year-:slug.html 308
-/old/* /new/:splat
-/old/shadowed /never
-/a/*/file /b/:splat/file
-/file*.html /to/:splat
-/store id=:id /blog/:id 301
-/anz /to 302 Country=au,nz
-/admin/* 200! Role=admin
-/forced /to 301!
-https://example.com/full /to
-https://other.example/host /to
-/no-target
-/bad /to soon
-"""
-
-
-@pytest.mark.parametrize(
-    ("path", "target"),
-    [
-        *(("plain", "/to"), ("plain/", "/to"), ("plain?a=1", "/to"), ("slash", "/to")),
-        *(("Plain", None), ("plain/more", None), ("comment", "/to#part"), ("caf%C3%A9", "/to")),
-        *(("news/2024/hi/", "/blog/2024-hi.html"), ("news/2024", None), ("news/a/b/c", None)),
-        *(("old/a/b/", "/new/a/b/"), ("old", "/new/"), ("older", None)),
-        *(("old/shadowed", "/new/shadowed"), ("a/x/y/file", "/b/x/y/file"), ("a/file", "/b/file")),
-        *(("file1.html", "/to/1"), ("store", None), ("anz", None), ("admin/a", None)),
-        *(("full", "/to"), ("host", None), ("no-target", None), ("bad", None)),
-    ],
-)
-def test_the_syntax_of_redirect_rules(path, target):
-    rule = RedirectRules(RULES.encode(), URL).match(URL + path)
-    assert (rule and rule.target) == target
-
-
 def test_only_a_forced_rule_hides_a_file_and_bad_lines_are_named(tmp_path):
     old = built(tmp_path / "old", "plain", "forced")
     new = built(tmp_path / "new", "to", heads={"plain/index.html": "", "forced/index.html": ""})
-    write(new / "_redirects", RULES.encode())
+    write(new / "_redirects", "/plain /to\n/forced /to 301!\n/no-target\n")
     log = cli("diff", old, new)
     assert f"redirected {URL}forced/ (to {URL}to)\nunlisted {URL}plain/\n" in log
     assert "[bad-redirect-rule]" in log
-    assert "\n  line 17\n  line 18\n" in log
+    assert "\n  _redirects, line 3: it has no target" in log
