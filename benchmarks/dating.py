@@ -1,4 +1,4 @@
-"""Lastmod 10,000 pages over 20,000 commits."""
+"""Date 10,000 pages over 20,000 commits."""
 
 import subprocess
 import time
@@ -9,7 +9,7 @@ from benchmarks.inputs import page_names, repository
 from benchmarks.measure import Rows
 from sitemap_ext import Options, Page
 from sitemap_ext._dates.choose import DateChooser, Request
-from sitemap_ext._dates.git.changes import log
+from sitemap_ext._dates.git.log import log_command
 from sitemap_ext._model import Lastmod, PageSettings, Site
 
 SAMPLE = 20
@@ -33,7 +33,7 @@ def ten_thousand_pages(folder: Path) -> Rows:
     datings = ours()
 
     def bare() -> None:
-        command = ["git", *log("HEAD", ["docs"], "committer")]
+        command = ["git", *log_command("HEAD", ["docs"], "committer")]
         subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
 
     def one_by_one() -> None:

@@ -10,10 +10,12 @@ from sitemap_ext._dates.git.dates import GitDates
 from sitemap_ext._dates.git.locate import is_installed
 from sitemap_ext._dates.inputs import InputFinder, Inputs
 from sitemap_ext._dates.notices import (
+    fetch_notices,
     history_notices,
     loss_notices,
     no_source_notices,
-    option_notices,
+    one_commit_notices,
+    unknown_commit_notices,
 )
 from sitemap_ext._messages import Message
 from sitemap_ext._model import Lastmod, Page, PageSettings, Site, Undated
@@ -44,7 +46,7 @@ class DateChooser:
 
     def __init__(self, site: Site, options: Options) -> None:
         self.finder = InputFinder(site, options.lastmod_ignore)
-        self.git = GitDates(self.finder, options)
+        self.git = GitDates(self.finder, options, site.occasion)
         self._options = options
         self._inputs: dict[str, Inputs] = {}
 
@@ -59,22 +61,23 @@ class DateChooser:
         """Date the pages. `known` holds, by path, the dates that take the place of git's."""
         options = self._options
         asked = [r for r in requests if "git" in options.lastmod and r.page.path not in known]
-        needing = [r for r in asked if r.listed and self._depends_on_git(r)]
-        may_fetch = options.git_fetch_history is True and bool(needing)
-        answers = self.git.date([self.inputs(each) for each in asked], may_fetch=may_fetch)
+        needed = [n for n, r in enumerate(asked) if r.listed and self._depends_on_git(r)]
+        answers = self.git.date([self.inputs(each) for each in asked], needed)
         from_git = {each.page.path: answer for each, answer in zip(asked, answers, strict=True)}
         in_place_of_git = {**from_git, **known}
         pages = {r.page.path: self._first_date(r, in_place_of_git) for r in requests}
 
         listed = [pages[each.page.path] for each in requests if each.listed]
         undated = Counter(each.reason for each in listed if each.reason)
-        not_in_git = Counter(filter(None, (from_git[each.page.path].reason for each in needing)))
+        not_in_git = Counter(filter(None, (answers[n].reason for n in needed)))
         histories = list(self.git.histories.values())
-        losses = history_notices(not_in_git, histories, self.finder)
+        losses = history_notices(not_in_git, self.git, self.finder)
         losses += [each for each in loss_notices(undated, len(listed)) if not _has(losses, each)]
         messages = [
             *no_source_notices(undated, len(listed)),
-            *option_notices(histories, options.git_ignore_commits),
+            *(each for each in fetch_notices(histories, self.finder) if not _has(losses, each)),
+            *unknown_commit_notices(histories, options.git_ignore_commits),
+            *one_commit_notices(listed, self.git.ignored_commits),
             *self.finder.messages(),
         ]
         return ChosenDates(pages, from_git, losses, messages)

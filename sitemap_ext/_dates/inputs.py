@@ -77,6 +77,15 @@ class InputFinder:
             others += self._dependencies[file, repository]
         return Inputs(own, others, declared, page.generated)
 
+    def locate(self, file: str, repository: str | None = None) -> Input:
+        """Find where git keeps an existing file. `repository` is that of the page that shows it."""
+        real, _ = self._locator.follow(os.path.join(os.getcwd(), file))
+        found = Input(real, None) if is_installed(real) else self._related(real, repository)
+        if found.location is None and self.home:
+            if original := self._locator.original(real, self.home):
+                return Input(os.path.join(*original), original)
+        return found
+
     def messages(self) -> list[Message]:
         text = (
             "depends_on matches no file. Give a path from the page's directory, the docs directory "
@@ -87,11 +96,8 @@ class InputFinder:
     def _dependency(self, file: str, repository: str | None) -> list[Input]:
         if not os.path.isfile(file):
             return []
-        real, links = self._locator.follow(os.path.join(os.getcwd(), file))
-        found = Input(real, None) if is_installed(real) else self._related(real, repository)
-        if found.location is None and self.home:
-            if original := self._locator.original(real, self.home):
-                found = Input(os.path.join(*original), original)
+        found = self.locate(file, repository)
+        _, links = self._locator.follow(os.path.join(os.getcwd(), file))
         if self._ignore.match(*(self.name(each) for each in (found.file, *links))):
             return []
         return [found, *(self._related(link, repository) for link in links)]

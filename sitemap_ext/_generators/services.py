@@ -9,6 +9,7 @@ from sitemap_ext._generators import mike
 from sitemap_ext._model import Occasion
 
 UNSHALLOW = "git fetch --unshallow"
+_GIT_HOSTS = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 
 
 class Service(NamedTuple):
@@ -96,10 +97,13 @@ def current_service() -> Service | None:
     return next((each for each in _SERVICES if any(map(_is_set, each.markers))), None)
 
 
+def is_ci() -> bool:
+    return _is_set("CI") or current_service() is not None
+
+
 def find_occasion(root: Path, *, serving: bool = False, deploying: bool = False) -> Occasion:
     """Work out why the project in `root` is built. The flags say which command builds it."""
     service = current_service()
-    is_ci = service is not None or _is_set("CI")
     is_preview = serving or any(
         os.environ.get(variable) in values if values else _is_set(variable)
         for variable, values in (service.previews.items() if service else ())
@@ -107,12 +111,21 @@ def find_occasion(root: Path, *, serving: bool = False, deploying: bool = False)
     in_checkout = any(os.path.exists(each / ".git") for each in (root, *root.parents))
     is_deploy = deploying or bool(mike.building_version())
     return Occasion(
-        is_ci, is_preview, serving, is_deploy or (is_ci and in_checkout and not is_preview)
+        is_ci(), is_preview, serving, is_deploy or (is_ci() and in_checkout and not is_preview)
     )
 
 
-def full_clone_advice() -> str:
+def repository_url() -> str | None:
+    """Return the URL of the repository that Vercel has cloned, since its clone has no remote."""
+    host = _GIT_HOSTS.get(os.environ.get("VERCEL_GIT_PROVIDER", ""))
+    owner, name = (os.environ.get(f"VERCEL_GIT_REPO_{part}") for part in ("OWNER", "SLUG"))
+    return f"https://{host}/{owner}/{name}.git" if host and owner and name else None
+
+
+def full_clone_advice(*, is_treeless: bool = False) -> str:
     """Say how to get the whole git history on the service that runs this build."""
     if (service := current_service()) and service.full_clone:
         return f"On {service.name}, {service.full_clone}"
+    if is_treeless:
+        return "Clone with --filter=blob:none and without --depth"
     return f"Run `{UNSHALLOW}` before the build"

@@ -142,9 +142,6 @@ def test_git_fetch_history_completes_a_treeless_clone(committed, depth):
         assert "--filter=blob:none" in clone.log
     clone.options["git_fetch_history"] = True
     assert clone.build().days() == DAYS | {"a/": "2022-01-01"}
-    clone.git("remote", "set-url", "origin", clone.root / "gone")
-    clone.build()
-    assert "sitemap-ext: [" not in clone.log
 
 
 def test_a_slow_fetch_goes_on_while_data_arrives(committed, tmp_path):

@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import re
+from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from sitemap_ext._dates.git.run import Git, GitError
@@ -13,6 +15,8 @@ from sitemap_ext._dates.git.run import Git, GitError
 #: git tries every pathspec on every entry of every tree, so a few directories beat many files.
 _MOST_PATHSPECS = 24
 _MOST_SIBLINGS = 4
+#: A larger file is not held in memory, and its line endings count.
+_LARGEST_TEXT = 1 << 23
 
 
 class NoCommits(GitError):
@@ -31,6 +35,8 @@ class Checkout:
 
     def __init__(self, root: str, origin: Origin | None = None) -> None:
         self.git = Git(origin.repository if origin else root)
+        self._root = root
+        self._blob_ids: dict[bytes, Collection[bytes]] = {}
         self._is_export = origin is not None
         revision = origin.commit if origin else "HEAD"
         # With --revs-only, a HEAD that names no commit yet prints nothing and is no error.
@@ -43,6 +49,30 @@ class Checkout:
             raise NoCommits("the repository has no commits")
         self.shallow = answer[0] == b"true"
         self.head = answer[1].decode("latin-1")
+        self.hash_name = "sha1" if len(self.head) == 40 else "sha256"
+
+    @cached_property
+    def settings(self) -> list[tuple[str, str]]:
+        return self.git.settings()
+
+    @property
+    def is_treeless(self) -> bool:
+        """True if the clone was made without the file lists of old commits."""
+        with suppress(GitError):
+            filters = (value for key, value in self.settings if key.endswith(".partialclonefilter"))
+            return any("tree:" in each for each in filters)
+        return False
+
+    def commits_to_fetch(self) -> list[str]:
+        """Return the commits where the missing history starts. They came from the remote."""
+        if not self.is_treeless:
+            roots = self.git.run("rev-list", "--max-parents=0", self.head, "--").decode().split()
+            return [oid for oid in roots if true_parents(self.git, oid)]
+        # Every commit from the remote may lack its trees, so start below the local commits.
+        listing = self.git.run("rev-list", "--exclude-promisor-objects", "--parents", self.head)
+        local = [line.split() for line in listing.decode().splitlines()]
+        parents = {parent for _, *each in local for parent in each} if local else {self.head}
+        return sorted(parents - {oid for oid, *_ in local})
 
     def commit_time(self) -> int:
         """Return the current commit's committer date, in seconds since 1970."""
@@ -53,27 +83,32 @@ class Checkout:
 
         An untracked path is in neither set.
         """
-        directories = pathspecs(paths)
-        blobs = self._blobs(directories)
+        blobs = self._blobs(pathspecs(paths))
         tracked = blobs.keys() & paths
-        if not tracked or self._is_export:
+        if self._is_export:
             return tracked, set()
-        status = self.git.run(
-            *("-c", "core.fileMode=false", "-c", "core.fsmonitor=false", "status", "--porcelain"),
-            *("-z", "-uno", "--no-renames", "--ignore-submodules", "--", *directories),
-        )
-        # git also reports files that only have other line endings, and all files if the index is
-        # missing. So the content decides.
-        modified = {
-            path
-            for path in tracked.intersection(line[3:] for line in status.split(b"\0"))
-            if blobs[path] not in self._blob_ids(os.path.join(self.git.root, os.fsdecode(path)))
-        }
+        modified = {path for path in tracked if blobs[path] not in self.blob_ids(path)}
+        if modified:
+            # A filter, such as Git LFS, makes a file differ from its blob. Only git can judge it.
+            status = self.git.run(
+                *("-c", "core.fileMode=false", "-c", "core.fsmonitor=false", "status", "-z"),
+                *("-uno", "--no-renames", "--ignore-submodules", "--porcelain"),
+                *("--", *pathspecs(modified)),
+            )
+            modified &= {line[3:] for line in status.split(b"\0")}
         return tracked - modified, modified
+
+    def blob_ids(self, path: bytes) -> Collection[bytes]:
+        """Return the ids of a file in the working tree, with any line endings and BOM."""
+        if (ids := self._blob_ids.get(path)) is None:
+            file = f"{self._root}{os.sep}{os.fsdecode(path)}"
+            ids = self._blob_ids[path] = _blob_ids(file, self.hash_name)
+        return ids
 
     def original_of(self, file: str) -> str | None:
         """Return the path of the one committed file that has this file's content, if any."""
-        found = [path for blob in self._blob_ids(file) for path in self._by_blob.get(blob, ())]
+        ids = _blob_ids(file, self.hash_name)
+        found = [path for blob in ids for path in self._by_blob.get(blob, ())]
         return os.fsdecode(found[0]) if len(found) == 1 else None
 
     @cached_property
@@ -88,21 +123,40 @@ class Checkout:
         lines = (line.partition(b"\t") for line in listing.split(b"\0") if line)
         return {path: details[-len(self.head) :] for details, _, path in lines}
 
-    def _blob_ids(self, file: str) -> set[bytes]:
-        """Return git's names for a file's content: as it is, and with either line ending."""
-        try:
-            is_link = os.path.islink(file)
-            data = os.fsencode(os.readlink(file)) if is_link else Path(file).read_bytes()
-        except OSError:
-            return set()
-        unix = data.replace(b"\r\n", b"\n")
-        algorithm = "sha1" if len(self.head) == 40 else "sha256"
-        return {
-            hashlib.new(algorithm, b"blob %d\0%b" % (len(form), form), usedforsecurity=False)
-            .hexdigest()
-            .encode()
-            for form in {data, unix, unix.replace(b"\n", b"\r\n")}
-        }
+
+def true_parents(git: Git, oid: str) -> list[str]:
+    """Return a commit's parents in the full history, even if a shallow clone hides them."""
+    header = git.run("cat-file", "commit", oid).partition(b"\n\n")[0]
+    return re.findall(r"^parent (\w+)$", header.decode("latin-1"), re.M)
+
+
+def _blob_ids(file: str, hash_name: str) -> Collection[bytes]:
+    """Return git's ids for a file's content: as it is and, for a text, in its other encodings.
+
+    `git hash-object` would need each of these forms as a file on disk.
+    """
+    try:
+        if os.path.islink(file):
+            data = os.fsencode(os.readlink(file))
+        else:
+            with open(file, "rb", buffering=0) as stream:
+                if (size := os.fstat(stream.fileno()).st_size) > _LARGEST_TEXT:
+                    start = hashlib.new(hash_name, b"blob %d\0" % size, usedforsecurity=False)
+                    return [hashlib.file_digest(stream, lambda: start).hexdigest().encode()]
+                data = stream.readall()
+    except OSError:
+        return ()
+    forms = {data}
+    # git takes a file with a zero byte for binary too.
+    if b"\0" not in data:
+        unix = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+        windows = unix.replace(b"\n", b"\r\n")
+        forms |= {unix, windows, BOM_UTF8 + unix, BOM_UTF8 + windows}
+    new = getattr(hashlib, hash_name)
+    return [
+        new(b"blob %d\0%b" % (len(form), form), usedforsecurity=False).hexdigest().encode()
+        for form in forms
+    ]
 
 
 def pathspecs(paths: Iterable[bytes]) -> list[str]:

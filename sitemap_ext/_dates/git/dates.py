@@ -1,28 +1,52 @@
 """Date pages from the history of their files."""
 
+import math
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from sitemap_ext._dates.git.checkout import Checkout
+from sitemap_ext._dates.git.changes import ignored_names
+from sitemap_ext._dates.git.checkout import Checkout, true_parents
 from sitemap_ext._dates.git.history import FileHistory, History
 from sitemap_ext._dates.git.locate import Location
 from sitemap_ext._dates.git.run import GitError
 from sitemap_ext._dates.inputs import Input, InputFinder, Inputs
-from sitemap_ext._model import Lastmod, Undated
+from sitemap_ext._model import Lastmod, Occasion, Undated
 from sitemap_ext._options import Options
+
+if TYPE_CHECKING:
+    from sitemap_ext._dates.git.fetch import Deadline
+
+_NEEDS_HISTORY = (Undated.SHALLOW, Undated.FAILED)
+
+
+class FileChange(NamedTuple):
+    """A commit of the published branch that changed a file."""
+
+    commit: str
+    #: The committer date, in seconds since 1970.
+    time: int
+    #: From the repository's root.
+    file: str
+    #: True if the commit is listed as ignored, or merges a change that only such commits made.
+    is_ignored: bool
 
 
 class GitDates:
     """What git knows about the files of a site, in however many repositories they are."""
 
-    def __init__(self, finder: InputFinder, options: Options) -> None:
+    def __init__(self, finder: InputFinder, options: Options, occasion: Occasion) -> None:
         #: By the repository's root.
         self.histories: dict[str, History] = {}
         self._finder = finder
         self._options = options
+        setting = options.git_fetch_history
+        is_wanted = occasion.is_ci or occasion.is_deploy if setting == "auto" else bool(setting)
+        self.may_fetch = is_wanted and not occasion.is_serving
 
     def history(self, root: str) -> History:
         if root not in self.histories:
@@ -44,8 +68,27 @@ class GitDates:
             return self._home.commit_time() if self._home else None
         return None
 
-    def uncommitted(self, pages: Sequence[Inputs]) -> list[bool]:
-        """Tell for each page whether its files have uncommitted changes. This reads no history."""
+    def parent_commit(self) -> str | None:
+        """Return the first parent of the commit that is being built, at any depth of the clone."""
+        with suppress(GitError):
+            if home := self._home:
+                return next(iter(true_parents(home.git, home.head)), None)
+        return None
+
+    def ignored_commits(self) -> list[str]:
+        """Return the hashes, whole or abbreviated, that the project lists as ignored."""
+        origin = self._finder.origin
+        root = origin.repository if origin else self._finder.top
+        return ignored_names(root, self._options.git_ignore_commits)
+
+    def committed(self, files: Iterable[Input]) -> set[Input]:
+        """Return the files that the current commit has. This reads no history."""
+        files = list(files)
+        tracked = set[Location]().union(*self._compare([Inputs(None, files)]))
+        return {file for file in files if file.location in tracked}
+
+    def _compare(self, pages: Iterable[Inputs]) -> tuple[set[Location], set[Location]]:
+        """Return the files that are as they were committed, and those that were changed since."""
         committed, modified = set(), set()
         for root, paths in paths_by_repository(pages).items():
             if checkout := self.history(root).checkout:
@@ -53,6 +96,11 @@ class GitDates:
                     same, other = checkout.compare(set(map(os.fsencode, paths)))
                     committed |= {Location(root, os.fsdecode(path)) for path in same}
                     modified |= {Location(root, os.fsdecode(path)) for path in other}
+        return committed, modified
+
+    def uncommitted(self, pages: Sequence[Inputs]) -> list[bool]:
+        """Tell for each page whether its files have uncommitted changes. This reads no history."""
+        committed, modified = self._compare(pages)
 
         def is_new(page: Inputs) -> bool:
             if page.own is None or page.generated or page.own.location in committed:
@@ -61,17 +109,84 @@ class GitDates:
 
         return [any(f.location in modified for f in page.all()) or is_new(page) for page in pages]
 
-    def date(self, pages: Sequence[Inputs], *, may_fetch: bool) -> list[Lastmod]:
-        """Return each page's date, or the reason why git has none."""
-        self._read(pages, may_fetch)
-        originals = [self._with_originals(page) for page in pages]
-        if copied := [new for new, old in zip(originals, pages, strict=True) if new is not old]:
-            self._read(copied, may_fetch)
-        return [self._newest(page) for page in originals]
+    def date(self, pages: Sequence[Inputs], needed: Collection[int]) -> list[Lastmod]:
+        """Return each page's date, or the reason why git has none.
 
-    def _read(self, pages: Iterable[Inputs], may_fetch: bool) -> None:
+        History is fetched only if one of the pages at the positions in `needed` lacks it.
+        """
+        self._read(pages)
+        originals = [self._with_originals(page) for page in pages]
+        self._read(new for new, old in zip(originals, pages, strict=True) if new is not old)
+        dates = [self._newest(page) for page in originals]
+        if not (self.may_fetch and any(each.is_partial for each in self.histories.values())):
+            return dates
+        lacking = {n: self._lacking(page, dates[n]) for n, page in enumerate(originals)}
+        if any(lacking[n] for n in needed):
+            while self._deepen(set[str]().union(*lacking.values())):
+                waiting = [n for n, roots in lacking.items() if roots]
+                self._read(originals[n] for n in waiting)
+                for n in waiting:
+                    dates[n] = self._newest(originals[n])
+                lacking = {n: self._lacking(originals[n], dates[n]) for n in waiting}
+        return dates
+
+    def changes_between(
+        self, pages: Sequence[tuple[Inputs, str, str]], *, may_fetch: bool
+    ) -> list[list[FileChange] | None]:
+        """For each page, return the changes to its files after one commit and up to another.
+
+        The newest comes first. Only the project's own repository is read. None means that the
+        published branch lacks one of the commits, as far as its history is here or can be fetched.
+        """
+        if not (pages and (root := self._finder.home)):
+            return [None for _ in pages]
+        history = self.history(root)
+        paths = paths_by_repository(page for page, _, _ in pages).get(root, set())
+        commits = {commit for _, *ends in pages for commit in ends}
+        while True:
+            distances, by_path = history.changes_after(paths, commits)
+            is_unsure = any(history.is_unsure(each) for found in by_path.values() for each in found)
+            is_done = commits <= distances.keys() and not is_unsure
+            if is_done or not (may_fetch and self.may_fetch and self._deepen([root])):
+                break
+
+        def of_page(page: Inputs, since: str, until: str) -> list[FileChange] | None:
+            if not distances.get(until, math.inf) <= distances.get(since, -1):
+                return None
+            changes = {
+                FileChange(commit, time, location.path, kind == "ignored")
+                for _, location in page.all()
+                if location and location.repository == root
+                for kind, time, commit, _ in by_path.get(location.path, ())
+                if kind != "move" and distances[until] <= distances[commit] < distances[since]
+            }
+            return sorted(changes, key=lambda each: (distances[each.commit], each.file))
+
+        return [of_page(*each) for each in pages]
+
+    def _read(self, pages: Iterable[Inputs]) -> None:
         for root, paths in paths_by_repository(pages).items():
-            self.history(root).read(paths, may_fetch=may_fetch)
+            self.history(root).read(paths)
+
+    def _lacking(self, page: Inputs, date: Lastmod) -> set[str]:
+        """Return the repositories in which more history may give the page another date."""
+        return {
+            file.location.repository
+            for file, found in ((each, self._file_history(each)) for each in page.all())
+            if file.location
+            and (found.is_unsure or {date.reason, found.problem}.issubset(_NEEDS_HISTORY))
+        }
+
+    def _deepen(self, roots: Iterable[str]) -> bool:
+        """Fetch more history for each repository. Tell whether any came."""
+        deepened = [self.history(root).deepen(self._deadline) for root in sorted(roots)]
+        return any(deepened)
+
+    @cached_property
+    def _deadline(self) -> "Deadline":
+        from sitemap_ext._dates.git.fetch import Deadline
+
+        return Deadline(is_limited=self._options.git_fetch_history == "auto")
 
     def _file_history(self, file: Input) -> FileHistory:
         if file.location is None:

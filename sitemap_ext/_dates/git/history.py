@@ -1,19 +1,24 @@
-"""Find when each of a repository's files last changed on the published branch, in one pass."""
+"""Find when each of a repository's files last changed on the published branch."""
 
 import os
 import re
 import time
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection
 from contextlib import closing, suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from sitemap_ext._dates.git.changes import blobs, commits, describe, log
+from sitemap_ext._dates.git.changes import Change, ChangeFinder, IgnoredCommits, ignored_names
 from sitemap_ext._dates.git.checkout import Checkout, NoCommits, Origin, pathspecs
-from sitemap_ext._dates.git.ignored import IgnoredCommits
+from sitemap_ext._dates.git.log import published_commits
 from sitemap_ext._dates.git.run import Git, GitError, GitMissing
+from sitemap_ext._generators.services import full_clone_advice
 from sitemap_ext._model import Undated
 from sitemap_ext._options import Options
+
+if TYPE_CHECKING:
+    from sitemap_ext._dates.git.fetch import Deadline
 
 #: The clocks of the committing and the building machine may differ by this many seconds.
 CLOCK_SKEW = 300
@@ -26,6 +31,10 @@ class FileHistory(NamedTuple):
     #: In a shallow clone, this can be the time of the oldest commit: the file is no newer.
     time: int = 0
     commit: str | None = None
+    #: When the file got its present path, if that was after its last change.
+    moved: int | None = None
+    #: True if more history may give the file an earlier date.
+    is_unsure: bool = False
 
 
 class Failure(NamedTuple):
@@ -44,11 +53,13 @@ class History:
         self._origin = origin
         self.failure: Failure | None = None
         self.fetch_failure: str | None = None
-        #: The ignored commits that this clone has. None until some history has been read.
-        self.ignored_hashes: Collection[str] | None = None
+        #: None until some history has been read.
+        self.ignored: IgnoredCommits | None = None
         self._options = options
-        self._fetched = False
         self._found: dict[bytes, FileHistory] = {}
+        #: Runs git with the fetched history, once there is some.
+        self._deepened: Git | None = None
+        self._is_fetched = False
 
     @cached_property
     def checkout(self) -> Checkout | None:
@@ -59,60 +70,113 @@ class History:
             return None
 
     @property
-    def shallow(self) -> bool:
-        return self.checkout is not None and self.checkout.shallow
+    def is_partial(self) -> bool:
+        """True if old commits or their file lists are missing, so that a fetch can help."""
+        if (checkout := self.checkout) is None or self._is_fetched:
+            return False
+        return checkout.shallow or bool((self._deepened or self.failure) and checkout.is_treeless)
 
     def of(self, path: str) -> FileHistory:
         """Return what `read` found for a path."""
         default = Undated.FAILED if self.failure else Undated.UNTRACKED
         return self._found.get(os.fsencode(path)) or FileHistory(default)
 
-    def read(self, paths: Collection[str], *, may_fetch: bool = False) -> None:
-        """Find the dates of these files. `may_fetch` allows completing the clone first."""
-        if (checkout := self.checkout) is None:
-            return
+    def read(self, paths: Collection[str]) -> None:
+        """Find the dates of these files."""
         wanted = set(map(os.fsencode, paths)) - self._found.keys()
+        if (checkout := self.checkout) is None or not wanted:
+            return
+        latest = time.time() + CLOCK_SKEW
+        moved: dict[bytes, int] = {}
         try:
-            unchanged, modified = checkout.compare(wanted) if wanted else (set(), set())
+            unchanged, modified = checkout.compare(wanted)
             self._found |= dict.fromkeys(modified, FileHistory(Undated.MODIFIED))
-            if unchanged:
-                if may_fetch and not self._fetched:
-                    self._complete_clone(checkout)
-                ignored = IgnoredCommits(checkout.git, self._options.git_ignore_commits)
-                self.ignored_hashes = ignored.hashes
-                self._found.update(self._walk(checkout, unchanged, ignored))
+            if not unchanged:
+                return
+            for path, change in self._finder(checkout, self._options.git_date).find(unchanged):
+                kind, when, commit, _ = change
+                if kind == "edit":
+                    problem = Undated.FUTURE if when > latest else None
+                    is_unsure = self.is_unsure(change)
+                    self._found[path] = FileHistory(
+                        problem, when, commit, moved.get(path), is_unsure
+                    )
+                elif kind == "cut":
+                    self._found[path] = FileHistory(Undated.SHALLOW, when)
+                elif kind == "move" and when <= latest:
+                    moved.setdefault(path, when)
         except GitError as error:
             self.failure = self._diagnose(error)
 
-    def _complete_clone(self, checkout: Checkout) -> None:
-        """Fetch the commits and trees that a shallow or a treeless clone lacks."""
-        self._fetched = True
-        flags = ["--unshallow"] * checkout.shallow
-        try:
-            if self._is_treeless():
-                objects = ("rev-list", "--objects", "--filter=blob:none", "--missing=print")
-                listed = checkout.git.run(*objects, checkout.head, "--")
-                flags += ["--refetch"] * (b"\n?" in listed or checkout.shallow)
-            if not flags:
-                return
-            if not (remotes := os.fsdecode(checkout.git.run("remote")).split()):
-                raise GitError("the repository has no remote")
-            # git reports progress only for a download that it keeps as a pack.
-            checkout.git.run(
-                *("-c", "fetch.unpackLimit=1", "fetch", "--progress", *flags, "--filter=blob:none"),
-                *("--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--"),
-                *("origin" if "origin" in remotes else remotes[0], checkout.head),
-                online=True,
-            )
-        except GitError as error:
-            self.fetch_failure = str(error)
+    def changes_after(
+        self, paths: Collection[str], commits: Collection[str]
+    ) -> tuple[dict[str, int], dict[str, list[Change]]]:
+        """Read the branch back to some commits, whose hashes may be abbreviated.
 
-    def _is_treeless(self) -> bool:
-        # `git config` fails if no setting matches.
-        with suppress(GitError):
-            filters = Git(self.root).run("config", "--get-regexp", r"\.partialclonefilter$")
-            return b"tree:" in filters
-        return False
+        Return the distance from the current commit of each commit on the way, also under those
+        abbreviations, and each file's changes. What history does not show is missing from both.
+        """
+        distances: dict[str, int] = {}
+        found = defaultdict[str, list[Change]](list)
+        if (checkout := self.checkout) is None:
+            return distances, found
+        files, missing = list(map(os.fsencode, paths)), set(commits)
+        lengths = set(map(len, missing))
+        try:
+            git = self._deepened or checkout.git
+            with closing(published_commits(git, checkout.head, pathspecs(files))) as branch:
+                for distance, commit in enumerate(branch):
+                    oid = commit.describe()[0]
+                    names = missing.intersection(oid[:length] for length in lengths)
+                    distances |= dict.fromkeys((oid, *names), distance)
+                    missing -= names
+                    if not missing:
+                        break
+            oldest = max((distances.get(name, 0) for name in commits), default=0)
+            within = {oid for oid, distance in distances.items() if distance < oldest}
+            for path, change in self._finder(checkout, within=within).find(files):
+                found[os.fsdecode(path)].append(change)
+        except GitError as error:
+            self.failure = self._diagnose(error)
+            return {}, {}
+        return distances, found
+
+    def is_unsure(self, change: Change) -> bool:
+        """Tell whether more history may show that a merge brings only ignored commits' changes."""
+        is_merged_edit = change.is_merge and change.kind == "edit"
+        return (
+            is_merged_edit and self.is_partial and not (self.ignored and self.ignored.is_complete)
+        )
+
+    def deepen(self, deadline: "Deadline") -> bool:
+        """Fetch more history, and forget the answers that it may change. Tell whether any came."""
+        from sitemap_ext._dates.git.fetch import fetched_history
+
+        if (checkout := self.checkout) is None or not self.is_partial:
+            return False
+        fetched = fetched_history(checkout.git.root, checkout.head)
+        if fetched.git is self._deepened:
+            fetched.deepen(checkout, deadline)
+        if fetched.git is self._deepened:
+            self.fetch_failure = fetched.failure
+            return False
+        self._deepened, self._is_fetched = fetched.git, fetched.is_complete
+        self.failure = self.ignored = None
+        self._found = {
+            path: found
+            for path, found in self._found.items()
+            if found.problem is not Undated.SHALLOW and not found.is_unsure
+        }
+        return True
+
+    def _finder(
+        self, checkout: Checkout, date: str = "committer", within: set[str] | None = None
+    ) -> ChangeFinder:
+        git = self._deepened or checkout.git
+        if self.ignored is None:
+            names = ignored_names(checkout.git.root, self._options.git_ignore_commits)
+            self.ignored = IgnoredCommits(git, names)
+        return ChangeFinder(git, checkout, self.ignored, date, within)
 
     def _diagnose(self, error: GitError) -> Failure:
         if isinstance(error, GitMissing):
@@ -126,45 +190,8 @@ class History:
                     *_OLDEST_GIT
                 )
                 return Failure("git-failed", cause + version[0], "Install a newer git")
-        if self._is_treeless():
+        checkout = vars(self).get("checkout")
+        if checkout and checkout.is_treeless and not self._deepened:
             cause = "this is a treeless clone (--filter=tree:0), so the old file lists are missing"
-            fix = "Clone with --filter=blob:none or set git_fetch_history to true"
-            return Failure("git-failed", cause, fix)
+            return Failure("git-failed", cause, full_clone_advice(is_treeless=True))
         return Failure("git-failed", str(error), "Fix the git error and rebuild")
-
-    def _walk(
-        self, checkout: Checkout, paths: set[bytes], ignored: IgnoredCommits
-    ) -> Iterator[tuple[bytes, FileHistory]]:
-        """Yield each path with the newest commit that changed it."""
-        # Maps a path in the commit being read to the paths that the same file has today.
-        wanted = {path: [path] for path in paths}
-        directories = pathspecs([*paths, *ignored.former_paths()])
-        command = log(checkout.head, directories, self._options.git_date)
-        latest = time.time() + CLOCK_SKEW
-        with closing(checkout.git.stream(command)) as chunks:
-            for commit in commits(chunks):
-                if wanted.keys().isdisjoint(commit.changes):
-                    continue
-                oid, when, parents = describe(commit)
-                found = FileHistory(Undated.FUTURE if when > latest else None, when, oid)
-                if not parents and _is_shallow_boundary(checkout, oid):
-                    found = FileHistory(Undated.SHALLOW, when)
-                changed = {path: wanted.pop(path) for path in commit.changes if path in wanted}
-                for path, today in changed.items():
-                    old, new = blobs(commit.changes[path])
-                    earlier = path if old == new else None
-                    if not earlier and ignored.hashes:
-                        earlier = ignored.explain(commit, path)
-                    if earlier:
-                        wanted.setdefault(earlier, []).extend(today)
-                    else:
-                        yield from ((each, found) for each in today)
-                if not wanted:
-                    return
-
-
-def _is_shallow_boundary(checkout: Checkout, oid: str) -> bool:
-    """Tell whether a commit that has no parents in this clone has some in the full history."""
-    if not checkout.shallow:
-        return False
-    return b"\nparent " in checkout.git.run("cat-file", "commit", oid).partition(b"\n\n")[0]

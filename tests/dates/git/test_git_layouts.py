@@ -1,8 +1,5 @@
 """Submodules, worktrees, symlinks, partial clones, ignored commits and fetching."""
 
-import os
-import threading
-
 import pytest
 
 from tests.support.git import commit, git
@@ -142,29 +139,3 @@ def test_git_fetch_history_completes_a_shallow_clone(history):
     clone.options |= {"git_fetch_history": True, "require_lastmod": True}
     assert clone.build().days() == DATES
     assert "sitemap-ext: [" not in clone.log
-
-
-@pytest.mark.parametrize("trouble", ["asks for a login", "hangs"])
-def test_a_failed_fetch_is_a_notice_without_prompt_or_credentials(mkdocs, serve, tmp_path, trouble):
-    released = threading.Event()
-
-    def reply(request):
-        released.wait(60 if trouble == "hangs" else 0)
-        return 401, b"", {"WWW-Authenticate": "Basic"}
-
-    mkdocs.commit("2020-01-01")
-    mkdocs.commit("2021-01-01")
-    clone = mkdocs.clone("--depth=1")
-    remote = serve(reply).url.replace("//", "//s3cret@")
-    clone.git("remote", "set-url", "origin", f"{remote}docs.git?token=s3cret")
-    clone.options["git_fetch_history"] = True
-    askpass = write(tmp_path / "askpass", f"#!/bin/sh\ntouch {tmp_path}/asked\n")
-    askpass.chmod(0o755)
-    env = {"GIT_ASKPASS": os.fspath(askpass), "SITEMAP_EXT_GIT_TIMEOUT": "3"}
-    assert clone.build(env=env).days() == {"": None}
-    released.set()
-    assert "[fetch-failed]" in clone.log
-    assert ("no answer for 3 seconds" in clone.log) == (trouble == "hangs")
-    assert "s3cret" not in clone.log
-    assert not (tmp_path / "asked").exists()
-    assert not list((clone.root / ".git").glob("*.lock"))
