@@ -22,6 +22,7 @@ Kind = Literal[
     "joined",  # The `index` command wrote this index. The name is empty.
     "kept",  # The page at this path has its date from another tool's sitemap. "" if any page has.
     "manifest",  # The run wrote a manifest. The name is empty.
+    "moved",  # Some page got its URL after its date, so the index may be newer. The name is empty.
     "version",  # This directory, which ends in a slash, holds a version of the site.
 ]
 

@@ -1,7 +1,7 @@
 """A page as a generator describes it, and the site that it belongs to."""
 
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -89,6 +89,8 @@ class Lastmod(Struct, frozen=True):
     file: str | None = None
     commit: str | None = None
     reason: Undated | None = None
+    #: When the page got its present URL, if that was later. It dates only the page's sitemap.
+    moved: datetime | None = None
 
 
 class PageSettings(Struct, frozen=True):

@@ -183,8 +183,7 @@ class Undated(Reason):
         "shallow",
         "older than the shallow clone",
         "older than this shallow clone reaches",
-        "Set git_fetch_history to true, or fetch the history before the build. With the previous "
-        "option, only one deploy needs it.",
+        "Outside CI, set git_fetch_history to true. If the fetch failed, follow its notice.",
     )
     FAILED = (
         "failed",

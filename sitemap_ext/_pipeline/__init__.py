@@ -84,8 +84,7 @@ def run(
 
 
 def _dates_required(dated: SiteDates) -> Message:
-    causes = [*dated.losses, *(each for each in dated.messages if each.code == "fetch-failed")]
-    text = " ".join(["require_lastmod is on.", *(each.text for each in causes)])
+    text = " ".join(["require_lastmod is on.", *(each.text for each in dated.losses)])
     return Message("warning", DATES_REQUIRED, text)
 
 
@@ -112,5 +111,8 @@ def _write(
     ]
     theme_list = ThemeList(for_theme, theme.always) if for_theme else None
     record = record_entries(selection, site) | dated.record
-    build = WholeSite(site.has_own_sitemap, theme_list, record, dated.manifest)
+    moved = {
+        each.url: at for each in selection.listed if (at := dated.dates[each.read.page.path].moved)
+    }
+    build = WholeSite(site.has_own_sitemap, theme_list, record, dated.manifest, moved)
     return write(entries, site.directory, site.url, options, build)

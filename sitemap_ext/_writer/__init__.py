@@ -53,7 +53,7 @@ def write(
     every new one is complete.
     """
     with Staging(directory, stem_of(options.filename)) as staging:
-        spooled = spool(entries, staging, site_url, options)
+        spooled = spool(entries, staging, site_url, options, build.moved if build else {})
         with writing(directory):
             existing = survey(staging, site_url, options, whole_site=build is not None)
             plan = make_plan(spooled, existing, site_url, options, build)

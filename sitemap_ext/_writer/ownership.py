@@ -102,9 +102,10 @@ def _agrees_with_index(path: Path, plain_name: str) -> bool:
     data = _read(path)
     head = _HEAD.match(data)
     newest = max((lastmod for _, lastmod in _ENTRY.findall(data)), default=b"")
+    has_moves = Record.parse(index["comment"]).has("moved")
     ending = f"/{link_to(plain_name)}".encode()
     return bool(head and head["indent"] == index["indent"]) and all(
-        lastmod == newest
+        lastmod == newest or (has_moves and newest < lastmod)
         for loc, lastmod in _ENTRY.findall(index.string)
         if loc.removesuffix(b".gz").endswith(ending)
     )

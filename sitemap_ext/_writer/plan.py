@@ -1,6 +1,7 @@
 """Decide which files a run writes, and under which names. Nothing here touches the disk."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from sitemap_ext._messages import Message, count, notice
@@ -44,6 +45,8 @@ class WholeSite(NamedTuple):
     record: Record = Record()
     #: The manifest's name and bytes. It is not recorded, so no later run removes it.
     manifest: tuple[str, bytes] | None = None
+    #: When each moved page got its URL. The index dates the sitemap that lists it no earlier.
+    moved: Mapping[str, datetime] = {}
 
 
 class Plan(NamedTuple):
@@ -74,8 +77,9 @@ def make_plan(
     spooled: Spooled, existing: Existing, site_url: str, options: Options, build: WholeSite | None
 ) -> Plan:
     """Name every file, given the spooled entries and what the directory already holds."""
-    has_own_sitemap, theme, record, manifest = build or WholeSite()
+    has_own_sitemap, theme, record, manifest, moved = build or WholeSite()
     record = record.adding("manifest") if manifest else record
+    record = record.adding("moved") if moved else record
     stem = stem_of(options.filename)
     has_default_name = options.filename == DEFAULT_SITEMAP
     one_file = options.split_by == "none" and sum(map(len, spooled.groups.values())) == 1

@@ -16,7 +16,7 @@ from sitemap_ext._protocol.limits import (
     NEWS_MAX_URLS,
 )
 from sitemap_ext._protocol.namespaces import BAIDU_NAMESPACES
-from sitemap_ext._protocol.times import build_clock, instant, parse_time
+from sitemap_ext._protocol.times import build_clock, format_time, instant, parse_time
 from sitemap_ext._protocol.urls import path_of
 from sitemap_ext._writer.render import elements
 from sitemap_ext._writer.render.stylesheet import stylesheet_link
@@ -43,9 +43,15 @@ class Spooled(NamedTuple):
     too_long_for_baidu: int
 
 
-def spool(entries: Iterable[Entry], staging: Staging, site_url: str, options: Options) -> Spooled:
+def spool(
+    entries: Iterable[Entry],
+    staging: Staging,
+    site_url: str,
+    options: Options,
+    moved: Mapping[str, datetime],
+) -> Spooled:
     """Validate entries in batches, and append each to the temporary files that it belongs in."""
-    router = _Router(staging, site_url, options)
+    router = _Router(staging, site_url, options, moved)
     listed = dated = 0
     for batch in Validator(site_url, options).batches(entries):
         listed += len(batch.locs)
@@ -57,12 +63,16 @@ def spool(entries: Iterable[Entry], staging: Staging, site_url: str, options: Op
 
 
 class _Router:
-    def __init__(self, staging: Staging, site_url: str, options: Options) -> None:
+    def __init__(
+        self, staging: Staging, site_url: str, options: Options, moved: Mapping[str, datetime]
+    ) -> None:
+        moved_at = {url: format_time(at, options.lastmod_format) for url, at in moved.items()}
+
         def series(
             envelope: Envelope, urls: int = options.max_urls, size: int = options.max_bytes
         ) -> Series:
             limits = min(urls, options.max_urls), min(size, options.max_bytes)
-            return Series(staging, envelope, *limits)
+            return Series(staging, envelope, *limits, moved_at)
 
         xml = Envelope(stylesheet=stylesheet_link(options), indent=options.indent)
         baidu = Envelope(namespaces=BAIDU_NAMESPACES, indent=options.indent)

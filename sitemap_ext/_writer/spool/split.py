@@ -1,7 +1,7 @@
 """Split entries into files that stay within the size limits, without holding them in memory."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from sitemap_ext._writer.staging import Staging
 
 
 class Sitemap(NamedTuple):
-    """A file that an index names, with the date of its newest entry."""
+    """A file that an index names, with the date of its newest entry or of its newest URL."""
 
     name: str
     newest: str
@@ -45,7 +45,15 @@ class Part:
 class Series:
     """Entries that go into as many files as the limits require."""
 
-    def __init__(self, staging: Staging, envelope: Envelope, max_urls: int, max_bytes: int) -> None:
+    def __init__(
+        self,
+        staging: Staging,
+        envelope: Envelope,
+        max_urls: int,
+        max_bytes: int,
+        moved: Mapping[str, str],
+    ) -> None:
+        self._moved = moved
         self._staging = staging
         self._envelope = envelope
         self._max_urls = max_urls
@@ -68,7 +76,8 @@ class Series:
                 file.write(data)
             part.size += len(data)
             part.entries += len(locs)
-            part.newest = max(part.newest, *lastmods)
+            moves = (self._moved.get(loc, "") for loc in locs) if self._moved else ()
+            part.newest = max(part.newest, *lastmods, *moves)
             part.prefixes = prefixes
         elif half := len(locs) // 2:
             self.add(locs[:half], lastmods[:half], children[:half])
