@@ -1,23 +1,24 @@
-"""Change the canonical and robots tags of a page, and no other byte.
+"""Edit a built page, and change no byte but those that are meant.
 
-Every edit can be undone from the page alone. A tag that we add has the attribute ADDED, and a tag
-whose URL we replace keeps the old URL in the attribute WAS. Each run first undoes earlier edits,
-so its result depends only on what the generator built.
+`Editor` finds tags and splices bytes. `EditablePage` uses it for the canonical and robots tags.
 
 An HTML parser does not tell where a tag is in the file, so the tags are found with patterns that
-follow the HTML standard's rules for the head. On a page that has anything unusual, a real parser
-then checks the result.
+follow the HTML standard's rules. A large site has thousands of pages, and most of each page is
+navigation. So the editor searches for a word first, and reads only the markup around it.
 """
 
 import codecs
+import os
 import re
-from collections.abc import Iterator
-from html import escape
+from bisect import bisect
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+from html import escape, unescape
 from typing import NamedTuple
 
+from sitemap_ext._files import replace_file
 from sitemap_ext._html.head import Head, parse, parse_page
-
-ADDED, WAS = b"data-sitemap-ext", b"data-sitemap-ext-was"
 
 _END_OF_NAME = r"(?=[\s/>])"
 _VALUE = r""""[^"]*+"|'[^']*+'|(?!["'])[^\s>]*+"""
@@ -57,32 +58,51 @@ _ANY_CONTENT = re.compile(
     re.I | re.DOTALL,
 )
 _TAG = re.compile(_VOID_TAG.encode(), re.I)
+_START_TAG = re.compile(rf"<([a-z][^\s/>]*+){_REST_OF_TAG}".encode(), re.I)
 _ATTRIBUTE = re.compile(rf"([\s/]*+)([^\s/>=]++)(?:\s*+=\s*+({_VALUE}))?".encode())
-_TITLE = re.compile(rb"<title>\s*([^<\s&])")
-_SIMPLE_URL = re.compile(rb"https?://[!-%(-~]*")
-_CHARSET = re.compile(rb"""charset\s*=\s*["']?[\w-]+["'\s/>]""", re.I)
+_RAW_NAMES = "script|style|textarea|title"
+#: Comments and elements whose content is not markup. A meta tag may hold markup in a value.
+_RAW_TEXT = re.compile(
+    rf"<(?:!--(?:-?>|.*?(?:--!?>|\Z))|({_RAW_NAMES}){_END_OF_NAME}.*?(?:</\1\s*>|\Z)"
+    rf"|(?P<stray>/(?:{_RAW_NAMES})\s*>)|(?P<meta>meta{_REST_OF_TAG}))".encode(),
+    re.I | re.DOTALL,
+)
+_SELECTOR = re.compile(r"(\w*)(?:\.([\w-]+)|\[([\w-]+)(?:=([\w-]+))?\])?")
+_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w-]+)["'\s/>]""", re.I)
 #: Browsers look for the declared encoding in this many bytes.
 _CHARSET_WINDOW = 1024
+#: How far past a word the end of its tag is searched for, so that damaged markup stays quick.
+_TAG_WINDOW = 8192
+_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_TEMPORARY = ".sitemap-ext-page.tmp"
+
+#: A tag that `index` added has the first attribute. One whose URL it replaced keeps the old URL in
+#: the second. Deployed pages hold both, so their meaning must not change.
+ADDED, WAS = b"data-sitemap-ext", b"data-sitemap-ext-was"
+_TITLE = re.compile(rb"<title>\s*([^<\s&])")
+_SIMPLE_URL = re.compile(rb"https?://[!-%(-~]*")
 #: A page below this size may be a stub that redirects with a script.
 _SMALL_PAGE = 8192
 #: Signs of noindex, of a redirect, and of an encoding in which ASCII bytes can mean other text.
 _NEEDS_A_PARSER = (b"robots", b"googlebot", b"refresh", b"\x1b")
-_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 class CannotEdit(Exception):
     """The page must be left alone. The text says why."""
 
 
-class _Change(NamedTuple):
+class Change(NamedTuple):
     start: int
     end: int
-    new: bytes
+    new: bytes = b""
 
 
-class _Tag(NamedTuple):
+class Tag(NamedTuple):
+    """A start tag. Its name and the names of its attributes are in lower case."""
+
     start: int
     end: int
+    name: bytes
     #: The match of each attribute. Group 2 is its name and group 3 its value with any quotes.
     attributes: dict[bytes, re.Match[bytes]]
 
@@ -90,83 +110,218 @@ class _Tag(NamedTuple):
         match = self.attributes.get(name)
         return (match[3] or b"").strip(b"\"'").strip() if match else b""
 
-    @property
-    def is_canonical(self) -> bool:
-        href = self.attributes.get(b"href")
-        has_url = href is not None and bool(href[3])
-        return has_url and b"canonical" in self.value(b"rel").lower().split()
 
+class Editor:
+    """One page's bytes. Positions refer to `data`, which is UTF-8 if the file is UTF-16."""
 
-class EditablePage:
-    """A page as its generator built it, without the edits of earlier runs."""
-
-    def __init__(self, stored: bytes, *, undo_edits: bool = True) -> None:
-        self._encoding = _UTF_16.get(stored[:2])
+    def __init__(self, stored: bytes) -> None:
+        self._utf_16 = _UTF_16.get(stored[:2])
         try:
-            self._scan(stored.decode(self._encoding).encode() if self._encoding else stored)
+            self._load(stored.decode(self._utf_16).encode() if self._utf_16 else stored)
         except UnicodeError:
             raise CannotEdit("it is not valid UTF-16") from None
-        if undo_edits and (undo := [change for tag in self._tags for change in _undo(tag)]):
-            self._scan(_apply(self._data, undo), body_is_plain=self._body_is_plain)
-        self._canonicals = [tag for tag in self._tags if tag.is_canonical]
+
+    def _load(self, data: bytes) -> None:
+        self.data = data
+        self._start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+        #: Where the head ends for a parser. A tag that is added here is in the head.
+        self.head_end = _skip(_HEAD_CONTENT, data, self._start, len(data))
+        self._raw_texts: list[re.Match[bytes]] = []
+        self._raw_texts_from = len(data)
+
+    def apply(self, changes: list[Change]) -> None:
+        """Make changes that later searches must see."""
+        if changes:
+            self._load(splice(self.data, changes))
+
+    def result(self, changes: list[Change]) -> bytes:
+        """Return the file's bytes with these changes. Raises CannotEdit."""
+        return self._encoded(self._changed(changes))
+
+    def _changed(self, changes: list[Change]) -> bytes:
+        data = splice(self.data, changes)
+        if changes and _charset(self.data) and not _charset(data):
+            raise CannotEdit("its <meta charset> would come too late; move it to the top")
+        return data
+
+    def _encoded(self, data: bytes) -> bytes:
+        return data.decode().encode(self._utf_16) if self._utf_16 else data
+
+    @cached_property
+    def is_utf_8(self) -> bool:
+        return bool(self._start) or _charset(self.data) in (b"utf-8", b"utf8")
+
+    def text(self, text: str) -> bytes:
+        """Escape a text for an element or a quoted attribute, in a way that suits the encoding."""
+        return escape(text).encode("utf-8" if self.is_utf_8 else "ascii", "xmlcharrefreplace")
+
+    def void_tag(self, content: bytes) -> bytes:
+        """Return a tag such as <meta>, which XHTML needs closed."""
+        is_xhtml = self.data.find(b"/1999/xhtml", 0, self.head_end) >= 0
+        return b"<%s%s>" % (content, b" /" if is_xhtml else b"")
+
+    def head_tags(self, lowered: bytes, *words: bytes, past_strays: bool) -> list[Tag]:
+        """Return the meta, link and base tags of the head that have one of the words in them.
+
+        `lowered` is the start of `data` in lower case. A stray element ends the head for a parser,
+        although the template's head goes on. With `past_strays`, the rest is searched too.
+        """
+        tags = list(self._void_tags(lowered, words, _HEAD_CONTENT, self._start, self.head_end))
+        if past_strays:
+            ends = (lowered.find(tag, self.head_end) for tag in (b"<body", b"</head>"))
+            end = next((each for each in ends if each >= 0), 0)
+            tags += self._void_tags(lowered, words, _ANY_CONTENT, self.head_end, end)
+        return tags
+
+    def _void_tags(
+        self,
+        lowered: bytes,
+        words: tuple[bytes, ...],
+        content: re.Pattern[bytes],
+        start: int,
+        end: int,
+    ) -> Iterator[Tag]:
+        searched = start
+        while found := [at for word in words if (at := lowered.find(word, searched, end)) >= 0]:
+            # The pattern stops before the tag, comment or script that has the word in it.
+            start = _skip(content, self.data, start, min(found))
+            searched = min(found) + 1
+            if (tag := _TAG.match(self.data, start)) and tag.end() > searched:
+                yield self._tag(start, tag.end(), lowered[start + 1 : start + len("<link")])
+                start = searched = tag.end()
+
+    def _tag(self, start: int, end: int, name: bytes) -> Tag:
+        matches = list(_ATTRIBUTE.finditer(self.data, start + 1 + len(name), end))
+        # Of two attributes with one name, the first counts.
+        return Tag(start, end, name, {match[2].lower(): match for match in reversed(matches)})
+
+    def tag_at(self, position: int) -> Tag | None:
+        """Return the start tag that a position lies in."""
+        start = self.data.rfind(b"<", 0, position + 1)
+        match = _START_TAG.match(self.data, start, position + _TAG_WINDOW) if start >= 0 else None
+        if match is None or match.end() <= position:
+            return None
+        return self._tag(start, match.end(), match[1].lower())
+
+    def select(self, selector: str, start: int = 0, end: int | None = None) -> Iterator[Tag]:
+        """Yield the start tags that match `tag`, `tag.class`, `[name]` or `[name=value]`."""
+        name, wanted_class, attribute, value = _parse_selector(selector)
+        word = wanted_class or value or attribute or b"<" + name
+        while (found := self.data.find(word, start, end)) >= 0:
+            tag = self.tag_at(found)
+            if (
+                tag is not None
+                and name in (b"", tag.name)
+                and (not wanted_class or wanted_class in tag.value(b"class").split())
+                and (not attribute or attribute in tag.attributes)
+                and (not value or tag.value(attribute) == value)
+                and not self.raw_text_at(tag.start)
+            ):
+                yield tag
+            if (start := self.data.find(b"<", tag.end if tag else found + 1)) < 0:
+                return
+
+    def end_tag(self, tag: Tag) -> tuple[int, int] | None:
+        """Return the start and the end of an element's end tag, or None if it has none."""
+        depth = 1
+        for match in _tags_named(tag.name).finditer(self.data, tag.end):
+            raw_text = self.raw_text_at(match.start())
+            if raw_text is None or raw_text.start() == tag.start:
+                depth += -1 if match[1] else 1
+                if depth == 0:
+                    return match.span()
+        return None
+
+    def raw_text_at(self, position: int) -> re.Match[bytes] | None:
+        """Return the comment, script or such that a position lies in. Group 1 is its tag's name."""
+        if position < self._raw_texts_from:
+            self._find_raw_texts(position)
+        index = bisect(self._raw_texts, position - 1, key=re.Match.start)
+        match = self._raw_texts[index - 1] if index else None
+        return match if match and match.end() > position else None
+
+    def _find_raw_texts(self, start: int) -> None:
+        """Search from `start` on. If something ends there that began earlier, search all."""
+        found = list(_RAW_TEXT.finditer(self.data, start))
+        first_comment = next((each.start() for each in found if each[0][1:2] == b"!"), None)
+        ends_a_comment = self.data.find(b"-->", start, first_comment) >= 0
+        if start and (ends_a_comment or any(each["stray"] for each in found)):
+            return self._find_raw_texts(0)
+        self._raw_texts = [each for each in found if not (each["stray"] or each["meta"])]
+        self._raw_texts_from = start
+        return None
+
+
+class PageWriter:
+    """Replaces the pages below one directory, which no other run may be writing to."""
+
+    def __init__(self, directory: str | os.PathLike[str]) -> None:
+        # The name is always the same, so that the file of a run that was killed can be found.
+        self._temporary = os.path.join(directory, _TEMPORARY)
+        with suppress(FileNotFoundError, PermissionError):
+            os.unlink(self._temporary)
+
+    def write(self, file: str, data: bytes) -> None:
+        replace_file(file, data, self._temporary)
+
+
+class EditablePage(Editor):
+    """A page as its generator built it, without the canonical and robots tags of earlier runs.
+
+    Each run first undoes the earlier edits, from the page alone, so its result depends only on
+    what the generator built. On a page that has anything unusual, a parser checks the result.
+    """
+
+    def __init__(self, stored: bytes, *, undo_edits: bool = True) -> None:
+        super().__init__(stored)
+        tags = self._scan()
+        if undo_edits and (undo := [change for tag in tags for change in _undo(tag)]):
+            self.apply(undo)
+            tags = self._scan(body_is_plain=self._body_is_plain)
+        self._canonicals = [tag for tag in tags if _is_canonical(tag)]
         simple = self._simple_head()
         self._is_simple = simple is not None
-        self.head = simple or parse_page(self._data)[0]
+        self.head = simple or parse_page(self.data)[0]
 
     def edited(self, canonical: str | None = None, *, noindex: bool = False) -> bytes:
         """Return the page with this canonical, and with noindex if asked. Raises CannotEdit."""
-        changes, added = [], b""
+        changes, new_tags = [], []
         if canonical:
-            url = f'"{escape(canonical)}"'.encode("ascii")
+            url = _quoted(canonical)
             for tag in self._canonicals:
-                href = tag.attributes[b"href"]
                 if tag.value(b"href") != url[1:-1]:
-                    changes.append(_Change(href.start(3), href.start(3), b"%s %s=" % (url, WAS)))
+                    start = tag.attributes[b"href"].start(3)
+                    changes.append(Change(start, start, b"%s %s=" % (url, WAS)))
             if not self._has_canonical_in_head():
-                added += self._new_tag(b'link rel="canonical" href=' + url)
+                new_tags.append(b'link rel="canonical" href=' + url)
         if noindex and not self.head.noindex:
-            added += self._new_tag(b'meta name="robots" content="noindex"')
-        marks = len(changes) + added.count(ADDED)
-        if added:
-            changes.append(_Change(self._head_end, self._head_end, added))
-        data = _apply(self._data, changes)
-        if changes and _declares_charset(self._data) and not _declares_charset(data):
-            raise CannotEdit("its <meta charset> would come too late; move it to the top")
+            new_tags.append(b'meta name="robots" content="noindex"')
+        for content in new_tags:
+            added = self.void_tag(b'%s %s="added"' % (content, ADDED))
+            changes.append(Change(self.head_end, self.head_end, added))
+        data = self._changed(changes)
         if (canonical or noindex) and not self._is_simple:
-            self._verify(data, canonical, noindex, marks)
-        return data.decode().encode(self._encoding) if self._encoding else data
+            self._verify(data, canonical, noindex, len(changes))
+        return self._encoded(data)
 
-    def _scan(self, data: bytes, *, body_is_plain: bool = False) -> None:
-        """Find where the head ends, and the tags that may be a canonical or may be ours."""
-        start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
-        self._head_end = end = _skip(_HEAD_CONTENT, data, start, len(data))
-        self._data = data
-        self._lowered = lowered = (data[:end] if body_is_plain else data).lower()
-        self._tags = list(self._find_tags(_HEAD_CONTENT, start, end))
+    def restyled(self, restyle: Callable[[str], str]) -> bytes:
+        """Return the page with `restyle(url)` in each canonical tag, as if it was built so."""
+        changes = []
+        for tag in self._canonicals:
+            url = unescape(tag.value(b"href").decode(errors="replace"))
+            if "\N{REPLACEMENT CHARACTER}" not in url and (new := restyle(url)) != url:
+                changes.append(Change(*tag.attributes[b"href"].span(3), _quoted(new)))
+        return self.result(changes)
+
+    def _scan(self, *, body_is_plain: bool = False) -> list[Tag]:
+        """Return the tags that may be a canonical or may be ours."""
+        end = self.head_end
+        self._lowered = lowered = (self.data[:end] if body_is_plain else self.data).lower()
         #: True if no tag after the head can say anything to a crawler.
         self._body_is_plain: bool = lowered.rfind(b"<meta", end) < 0 and (
             lowered.rfind(b"canonical", end) < 0 or lowered.rfind(b"<link", end) < 0
         )
-        if not self._body_is_plain:
-            # A stray element ends the head for a parser, although the template's head goes on.
-            ends = (self._lowered.find(tag, self._head_end) for tag in (b"<body", b"</head>"))
-            end = next((each for each in ends if each >= 0), 0)
-            self._tags += self._find_tags(_ANY_CONTENT, self._head_end, end)
-
-    def _find_tags(self, content: re.Pattern[bytes], start: int, end: int) -> Iterator[_Tag]:
-        words = (b"canonical", ADDED)
-        searched = start
-        while found := [at for w in words if (at := self._lowered.find(w, searched, end)) >= 0]:
-            # The pattern stops before the tag, comment or script that has the word in it.
-            start = _skip(content, self._data, start, min(found))
-            searched = min(found) + 1
-            if (tag := _TAG.match(self._data, start)) and tag.end() > searched:
-                matches = _ATTRIBUTE.finditer(self._data, start + len("<link"), tag.end())
-                # Of two attributes with one name, the first counts.
-                attributes = {match[2].lower(): match for match in reversed(list(matches))}
-                if ADDED in attributes or self._lowered.startswith(b"<link", start):
-                    yield _Tag(start, tag.end(), attributes)
-                start = searched = tag.end()
+        return self.head_tags(lowered, b"canonical", ADDED, past_strays=not self._body_is_plain)
 
     def _simple_head(self) -> Head | None:
         """Return what the page says if that is only a title and canonicals, as on most pages.
@@ -174,12 +329,12 @@ class EditablePage:
         Such a page needs no parser, which would take longer than all other work on it. Only the
         first character of the title is kept.
         """
-        head = self._lowered[: self._head_end]
+        head = self._lowered[: self.head_end]
         urls = [tag.value(b"href") for tag in self._canonicals]
         title = _TITLE.search(head)
         if (
             title is None
-            or (len(self._data) < _SMALL_PAGE and b"location" in self._data)
+            or (len(self.data) < _SMALL_PAGE and b"location" in self.data)
             or any(map(head.__contains__, _NEEDS_A_PARSER))
             or head.count(b"canonical") != len(urls)
             or not all(map(_SIMPLE_URL.fullmatch, urls))
@@ -189,13 +344,9 @@ class EditablePage:
         return Head(title[1].decode("latin-1"), canonicals=tuple(url.decode() for url in urls))
 
     def _has_canonical_in_head(self) -> bool:
-        if any(tag.start < self._head_end for tag in self._canonicals):
+        if any(tag.start < self.head_end for tag in self._canonicals):
             return True
-        return bool(self._canonicals and parse(self._data).css("head > link[rel~=canonical i]"))
-
-    def _new_tag(self, content: bytes) -> bytes:
-        is_xhtml = b"/1999/xhtml" in self._lowered[: self._head_end]
-        return b'<%s %s="added"%s>' % (content, ADDED, b" /" if is_xhtml else b"")
+        return bool(self._canonicals and parse(self.data).css("head > link[rel~=canonical i]"))
 
     def _verify(self, data: bytes, canonical: str | None, noindex: bool, marks: int) -> None:
         """Raise CannotEdit unless a parser sees each edit as a real tag, with the wanted effect."""
@@ -216,24 +367,55 @@ def stored_head(stored: bytes) -> Head:
         return Head()
 
 
+def splice(data: bytes, changes: list[Change]) -> bytes:
+    """Make the changes. One that lies inside a range that another replaces is dropped."""
+    if not changes:
+        return data
+    view, position = memoryview(data), 0
+    parts: list[bytes | memoryview] = []
+    # At one position, insertions come first, in the order given, and then the widest range.
+    for start, end, new in sorted(changes, key=lambda c: (c.start, c.end > c.start, -c.end)):
+        if start >= position:
+            parts += (view[position:start], new)
+        position = max(position, end)
+    return b"".join((*parts, view[position:]))
+
+
 def _skip(content: re.Pattern[bytes], data: bytes, start: int, end: int) -> int:
     match = content.match(data, start, end)
     return match.end() if match else start
 
 
-def _undo(tag: _Tag) -> Iterator[_Change]:
+def _charset(data: bytes) -> bytes | None:
+    match = _CHARSET.search(data, 0, _CHARSET_WINDOW)
+    return match[1].lower() if match else None
+
+
+@cache
+def _parse_selector(selector: str) -> tuple[bytes, ...]:
+    match = _SELECTOR.fullmatch(selector)
+    assert match, selector
+    return tuple(part.encode() for part in match.groups(""))
+
+
+@cache
+def _tags_named(name: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"<(/?)%s(?:\s[^<>]*+)?>" % re.escape(name), re.I)
+
+
+def _quoted(url: str) -> bytes:
+    return f'"{escape(url)}"'.encode("ascii", "xmlcharrefreplace")
+
+
+def _is_canonical(tag: Tag) -> bool:
+    href = tag.attributes.get(b"href")
+    has_url = tag.name == b"link" and href is not None and bool(href[3])
+    return has_url and b"canonical" in tag.value(b"rel").lower().split()
+
+
+def _undo(tag: Tag) -> Iterator[Change]:
     if ADDED in tag.attributes:
-        yield _Change(tag.start, tag.end, b"")
-    elif (was := tag.attributes.get(WAS)) and tag.is_canonical:
-        yield _Change(*tag.attributes[b"href"].span(3), was[3] or b'""')
-        yield _Change(*was.span(), b"")
-
-
-def _apply(data: bytes, changes: list[_Change]) -> bytes:
-    for start, end, new in sorted(changes, reverse=True):
-        data = b"".join((data[:start], new, memoryview(data)[end:]))
-    return data
-
-
-def _declares_charset(data: bytes) -> bool:
-    return _CHARSET.search(data, 0, _CHARSET_WINDOW) is not None
+        yield Change(tag.start, tag.end)
+    elif (was := tag.attributes.get(WAS)) and _is_canonical(tag):
+        yield Change(*tag.attributes[b"href"].span(3), was[3] or b'""')
+        yield Change(*was.span())
