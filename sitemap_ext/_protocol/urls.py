@@ -15,7 +15,7 @@ _HOST = re.compile(r"[a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\]")
 _SESSION_NAME = r"(?:jsessionid|phpsessid|sessionid|session_id|aspsessionid\w*|cfid|cftoken)"
 _SESSION_IN_PATH = re.compile(rf";{_SESSION_NAME}=[^/;]*", re.I)
 _SESSION_IN_QUERY = re.compile(rf"{_SESSION_NAME}=", re.I)
-_PAGE_ENDING = re.compile(r"(?:/index(?:\.html)?|\.html|/)\Z")
+_PAGE_ENDING = re.compile(r"(?:/index(?:\.html?)?|\.x?html?|/)\Z")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 #: The form of a path below a site's URL that `normalise` would not change.
@@ -170,9 +170,14 @@ def restyle(url: str, style: str) -> str:
 
 
 def page_key(url: str) -> str:
-    """Return a key that ignores `index.html`, `.html`, a final slash and encoding in a URL."""
+    """Return a key that ignores `index.html`, an HTML suffix, a final slash and encoding."""
     path, mark, query = url.partition("?")
-    return _PAGE_ENDING.sub("", path_of(path)) + mark + query
+    return path_key(path_of(path)) + mark + query
+
+
+def path_key(path: str) -> str:
+    """Do what `page_key` does, for a path that starts with a slash and is not encoded."""
+    return _PAGE_ENDING.sub("", path)
 
 
 def same_page(one: str, other: str) -> bool:

@@ -1,141 +1,265 @@
-"""What a static host would answer for a URL, judged from a built directory."""
+"""A site in a directory: its files, pages, redirect rules and sitemaps, looked up by URL."""
 
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
-from typing import Literal, NamedTuple
+from pathlib import Path, PurePath
+from typing import Any, Self
 
 from msgspec import Struct
 
-from sitemap_ext._html.head import read_page, resolve_head_urls
-from sitemap_ext._protocol.urls import is_html, link_to, resolve
+from sitemap_ext._files import read_file
+from sitemap_ext._generators.platforms import Platform, find_platform, reaches_crawlers
+from sitemap_ext._html.head import Head, HeadUrls, parse_page, resolve_head_urls
+from sitemap_ext._messages import SitemapError
+from sitemap_ext._protocol.robots import ROBOTS, Robots, site_robots
+from sitemap_ext._protocol.urls import files_behind, is_html, link_to, path_of
 from sitemap_ext._record import Kind, Record
-from sitemap_ext._site.indexable import why_not_a_page
+from sitemap_ext._site.base import INDEX, SITEMAP_SUFFIXES, WELL_KNOWN, Source
+from sitemap_ext._site.files import walk_directories
 from sitemap_ext._site.redirects import REDIRECTS_FILE, RedirectRules
-from sitemap_ext._site.sitemaps.document import Unreadable
-from sitemap_ext._site.sitemaps.walk import Fault
-from sitemap_ext._site.sources import Folder, index_names, sitemap_folders
-
-#: Browsers give up after about this many redirects.
-_MAX_REDIRECTS = 20
+from sitemap_ext._site.sitemaps.document import Unreadable, read_limited
 
 
 class BuiltPage(Struct, frozen=True, gc=False):
-    """What a file's HTML says. A file that is not HTML says nothing."""
+    """What a file's HTML says to crawlers. A file that is not HTML says nothing."""
 
+    #: The file's path below the site's directory.
+    path: str
     title: str = ""
     noindex: bool = False
+    #: These two are full URLs.
     redirect: str | None = None
     canonicals: tuple[str, ...] = ()
-    #: False for an HTML file that is not meant for readers, such as an error page or a fragment.
-    is_for_readers: bool = True
+    #: The hreflang and the href of each translation, as written. The href is relative to `base`.
+    alternates: tuple[tuple[str, str], ...] = ()
+    base: str = ""
     #: Why the file cannot be read.
     error: str | None = None
 
-
-class Destination(NamedTuple):
-    """Where a request ends, after all redirects."""
-
-    kind: Literal["page", "elsewhere", "missing", "loop"]
-    url: str
-    #: True if a stub or a rule led there.
-    redirected: bool = False
-    #: The file that is served. A page that `extra_urls` declares has none.
-    path: str | None = None
+    @classmethod
+    def of(cls, path: str, head: Head, urls: HeadUrls) -> Self:
+        """Describe a page whose head has been read."""
+        base = urls.base if head.alternates else ""
+        return cls(
+            path, head.title, head.noindex, urls.redirect, urls.canonicals, head.alternates, base
+        )
 
 
-class BuiltSite:
-    """The pages and redirects of a directory. Each file is read once, when it is needed.
+class BuiltSite(Source):
+    """A directory with the URL at which it is published. Each page is read once, when needed.
 
-    `other_url` is a second site URL under which redirects may name the same pages.
+    A *path* lies below the directory and has forward slashes. A *link* is a URL below the site URL.
     """
 
-    def __init__(self, folder: Folder, other_url: str | None = None) -> None:
-        self.folder = folder
-        self._other_url = other_url
+    def __init__(
+        self,
+        directory: "Path | BuiltSite",
+        site_url: Any = None,
+        *,
+        only: str | None = None,
+        platform: Platform | None = None,
+        other_url: str | None = None,
+        project: Path | None = None,
+    ) -> None:
+        """`only` is the path of the one sitemap that the user named.
+
+        `platform` is inferred unless it is given. `other_url` is a second site URL under which
+        redirects may name the same pages. `project` is the directory of the generator's
+        configuration, where a platform's own configuration may lie too.
+        """
+        if isinstance(directory, BuiltSite):  # Goes once `diff` has moved.
+            site_url, other_url = directory.site_url, site_url
+            directory = directory.directory
+        self.directory: Path = directory
+        self.site_url: str = site_url
+        self.only = only and self.url_of(only)
+        self.platform = platform or find_platform(site_url)
+        self.other_url = other_url
+        self._project = project
+        self._only_path = only
+        self._real = os.path.join(os.path.realpath(directory), "")
+        self._real_paths: dict[str, str | None] = {}
         self._pages: dict[str, BuiltPage] = {}
+
+    @classmethod
+    def for_writing(cls, directory: Path, site_url: str, project: Path | None = None) -> Self:
+        """Open a site whose sitemap is about to be written. Raise if its robots.txt is unusable."""
+        site = cls(directory, site_url, project=project)
+        site.robots = site_robots(directory) if reaches_crawlers(site_url) else None
+        return site
+
+    @property
+    def folder(self) -> Self:  # Goes once `diff` has moved.
+        return self
+
+    def follow(self, url: str) -> Any:  # Goes once `diff` has moved.
+        from sitemap_ext._site.indexable import follow
+
+        return follow(self, url)
+
+    def covers(self, url: str) -> bool:
+        return url.startswith(self.site_url)
+
+    def link(self, url: str) -> str:
+        """Return the part of a URL below the site URL."""
+        return url.removeprefix(self.site_url)
+
+    def url_of(self, path: str) -> str:
+        return self.site_url + link_to(path)
+
+    def path_of(self, url: str) -> str | None:
+        """Return the path that a URL spells, or None if the URL is outside the site."""
+        return path_of(self.link(url)) if self.covers(url) else None
+
+    def name(self, url: str) -> str:
+        return str(self.directory / path_of(self.link(url)).lstrip("/"))
+
+    def real_path(self, path: str) -> str | None:
+        """Follow the symlinks in a path. Return None if they lead out of the directory.
+
+        The result has no final slash.
+        """
+        if path not in self._real_paths:
+            real = os.path.join(os.path.realpath(self._real + path), "")
+            inside = real[len(self._real) :].replace(os.sep, "/").rstrip("/")
+            self._real_paths[path] = inside if real.startswith(self._real) else None
+        return self._real_paths[path]
+
+    def has_file(self, path: str) -> bool:
+        """Tell whether a path names a regular file, with no symlink or `..` that leads outside."""
+        if path.startswith(("/", os.sep)) or (":" in path and PurePath(path).drive):
+            return False
+        try:
+            mode = os.lstat(self._real + path).st_mode
+        except (OSError, ValueError):
+            return False
+        if stat.S_ISLNK(mode):
+            is_allowed = path == self._only_path or self.real_path(path) is not None
+            return is_allowed and os.path.isfile(self._real + path)
+        return stat.S_ISREG(mode) and self._is_inside(os.path.dirname(path))
+
+    def _is_inside(self, directory: str) -> bool:
+        """Do the check of `real_path`, with one system call where the parent is known."""
+        if directory not in self._real_paths and os.name == "posix":
+            parent, _, name = directory.rpartition("/")
+            real = self.real_path(parent)
+            if real is not None and name.strip(".") and not os.path.islink(self._real + directory):
+                self._real_paths[directory] = f"{real}/{name}".lstrip("/")
+        return self.real_path(directory) is not None
+
+    def page_file(self, link: str) -> str | None:
+        """Return the path of the file that a static host would serve for a link."""
+        return next(filter(self.has_file, files_behind(path_of(link))), None)
+
+    def file_behind(self, url: str) -> str | None:
+        """Do what `page_file` does, for a full URL."""
+        return self.page_file(self.link(url)) if self.covers(url) else None
+
+    def read(self, url: str) -> bytes | None:
+        return self.read_path(path_of(self.link(url)))
+
+    def read_path(self, path: str) -> bytes | None:
+        """Do what `read` does, for a path."""
+        if not self.has_file(path):
+            return None
+        try:
+            with open(self._real + path, "rb") as stream:
+                return read_limited(stream)
+        except OSError as error:
+            raise Unreadable("unreadable", f"it cannot be read: {error.strerror}") from None
+
+    def page(self, path: str) -> BuiltPage:
+        """Return what the file at a path says."""
+        if path not in self._pages:
+            self._pages[path] = self._read_page(path) if is_html(path) else BuiltPage(path)
+        return self._pages[path]
+
+    def _read_page(self, path: str) -> BuiltPage:
+        try:
+            head, _ = parse_page(read_file(self._real + path))
+        except OSError as error:
+            return BuiltPage(path, error=error.strerror or str(error))
+        return BuiltPage.of(path, head, resolve_head_urls(head, self.url_of(path)))
 
     @cached_property
     def rules(self) -> RedirectRules:
+        """The redirect rules that the site's platform applies."""
         try:
-            data = self.folder.read_path(REDIRECTS_FILE)
+            data = self.read_path(REDIRECTS_FILE)
         except Unreadable as problem:
-            raise Fault(str(self.folder.directory / REDIRECTS_FILE), problem).as_error() from None
-        return RedirectRules(data or b"", self.folder.site_url)
+            text = f"{self.directory / REDIRECTS_FILE}: {problem}."
+            raise SitemapError(text, problem.code) from None
+        return RedirectRules(data or b"", self.site_url)
+
+    @property
+    def robots_url(self) -> str:
+        return self.site_url + ROBOTS if reaches_crawlers(self.site_url) else super().robots_url
+
+    def indexes(self) -> list[str]:
+        return [self.url_of(name) for name in index_names(self.directory)]
+
+    def usual_sitemaps(self) -> list[str]:
+        # Crawlers ignore a robots.txt below the host's root, but it still names the sitemap.
+        return [*super().usual_sitemaps(), *filter(self.covers, self.named_in_own_robots())]
+
+    def named_in_own_robots(self) -> list[str]:
+        """Return the sitemaps in the directory's robots.txt, whether or not crawlers read it."""
+        with suppress(Unreadable):
+            return Robots(self.read_path(ROBOTS) or b"").sitemaps
+        return []
 
     @cached_property
     def parts(self) -> list[str]:
-        """The subdirectories that have a sitemap of their own."""
-        return sitemap_folders(self.folder.directory)
+        """The subdirectories that have a sitemap of their own, each ending in a slash."""
+        return list(self.find_parts("", lambda path, is_link: not is_link))
+
+    def find_parts(self, top: str, enters: Callable[[str, bool], bool]) -> Iterator[str]:
+        """Yield the directories at and below `top` that have a sitemap, except the site's own.
+
+        `enters` is as for `walk_directories`.
+        """
+
+        def may_hold_a_part(path: str, is_link: bool) -> bool:
+            # Sphinx keeps assets and sources in directories such as _static.
+            return path[path.rfind("/", 0, -1) + 1] != "_" and enters(path, is_link)
+
+        for path, files, _, _ in walk_directories(self.directory, top, may_hold_a_part):
+            if path and any(entry.name.endswith(SITEMAP_SUFFIXES) for entry in files):
+                if has_sitemap(self.directory / path):
+                    yield path
 
     @cached_property
     def _records(self) -> list[tuple[str, Record]]:
-        directory = self.folder.directory
-        return [
-            (prefix, record)
-            for prefix in ("", *self.parts)
-            for name in index_names(directory / prefix)
-            if (record := Record.read(directory / prefix / name))
-        ]
+        records = ((part, build_record(self.directory / part)) for part in ("", *self.parts))
+        return [(part, record) for part, record in records if record]
 
     def is_recorded(self, kind: Kind, path: str) -> bool:
         """Tell whether the run that made this part of the site put the path into its record."""
         return any(
-            path.startswith(prefix) and record.has(kind, path[len(prefix) :])
-            for prefix, record in self._records
+            path.startswith(part) and record.has(kind, path[len(part) :])
+            for part, record in self._records
         )
 
-    def link(self, url: str) -> str:
-        """Return the part of a URL below the site's URL."""
-        return url.removeprefix(self.folder.site_url)
 
-    def url_of(self, path: str) -> str:
-        return self.folder.site_url + link_to(path)
+def index_names(directory: Path) -> list[str]:
+    """Return the usual name of the index, and any that a build wrote under another `filename`."""
+    others = sorted(path for path in directory.glob("*-index.xml") if path.name != INDEX)
+    return [INDEX, *(path.name for path in others if Record.read(path).has("build"))]
 
-    def page(self, path: str) -> BuiltPage:
-        """Read the file at a path below the directory."""
-        if path not in self._pages:
-            self._pages[path] = self._read(path) if is_html(path) else BuiltPage()
-        return self._pages[path]
 
-    def _read(self, path: str) -> BuiltPage:
-        try:
-            head, _ = read_page(self.folder.directory / path)
-        except OSError as error:
-            return BuiltPage(error=error.strerror or str(error))
-        urls = resolve_head_urls(head, self.url_of(path))
-        is_for_readers = not why_not_a_page(path, head)
-        return BuiltPage(head.title, head.noindex, urls.redirect, urls.canonicals, is_for_readers)
+def has_sitemap(directory: Path) -> bool:
+    return any(os.path.isfile(directory / n) for n in (*index_names(directory), *WELL_KNOWN))
 
-    def follow(self, url: str) -> Destination:
-        """Follow redirect stubs and the rules in `_redirects`, starting at a URL."""
-        for hops in range(_MAX_REDIRECTS):
-            url = self._under_own_url(url)
-            is_inside = self.folder.covers(url)
-            path = self.folder.page_file(self.link(url)) if is_inside else None
-            rule = self.rules.match(url, has_file=path is not None)
-            target = rule and (resolve(url, rule.target) or rule.target)
-            if rule and target and rule.is_redirect:
-                url = target
-                continue
-            if not is_inside:
-                return Destination("elsewhere", url, hops > 0)
-            if rule and target and rule.is_rewrite:
-                if not self.folder.covers(target):
-                    return Destination("page", url, hops > 0)
-                path = self.folder.page_file(self.link(target))
-            elif rule and rule.status >= 400:
-                path = None
-            if path is None:
-                is_extra = self.is_recorded("extra", self.link(url))
-                return Destination("page" if is_extra else "missing", url, hops > 0)
-            if (redirect := self.page(path).redirect) is None:
-                return Destination("page", url, hops > 0, path)
-            url = redirect
-        return Destination("loop", url, True)
 
-    def _under_own_url(self, url: str) -> str:
-        # One of the two site URLs may lie below the other, so the longer is tried first.
-        for base in sorted(filter(None, (self.folder.site_url, self._other_url)), key=len)[::-1]:
-            # Every host serves /docs/ for /docs.
-            if f"{url}/".startswith(base):
-                return self.folder.site_url + url[len(base) :]
-        return url
+def build_record(directory: Path) -> Record:
+    """Return what sitemap-ext recorded about the build in a directory."""
+    record = Record()
+    for name in index_names(directory):
+        record |= Record.read(directory / name)
+    return record
+
+
+Destination = Any  # Goes once `diff` has moved.

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitemap_ext._commands.check.file import file_problems, item_problems
+from sitemap_ext._protocol.urls import normalise, normalise_in_full
 from sitemap_ext._site.sitemaps import xml
 from sitemap_ext._site.sitemaps.reader import MAX_READ, Unreadable, parse_sitemap
-from sitemap_ext._protocol.urls import normalise, normalise_in_full
 from tests.support.output import NS, URL
 from tests.support.project import run, write
 from tests.support.sitemaps import dated, url, urlset

@@ -13,9 +13,9 @@ from sitemap_ext._commands.check.sitemaps import SitemapCheck
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._protocol.urls import link_to, path_of, restyle
+from sitemap_ext._site.base import UNKNOWN_SITE, Source
 from sitemap_ext._site.built import BuiltSite
 from sitemap_ext._site.sitemaps.walk import Fault, Walk
-from sitemap_ext._site.sources import UNKNOWN_SITE, Folder, Source
 
 
 def check(
@@ -29,8 +29,8 @@ def check(
     findings = Findings(keep_all=keep_all)
     sitemaps, walk = SitemapCheck(source, findings), Walk(source)
     sitemaps.read(walk, source.site_url)
-    if isinstance(source, Folder) and not source.only:
-        site = BuiltSite(source)
+    if isinstance(source, BuiltSite) and not source.only:
+        site = source
         layout = Layout(site)
         if not walk.found:
             if not url_is_given and (inner := layout.whole_sites()):
@@ -39,11 +39,11 @@ def check(
                 return Audit(None, 0, 0, list(findings))
             # This is an assembled site that has no index yet.
             for prefix in layout.parts_to_read():
-                part = Folder(source.directory / prefix, source.site_url + link_to(prefix))
+                part = BuiltSite(source.directory / prefix, source.site_url + link_to(prefix))
                 sitemaps.read(Walk(part), part.site_url)
         check_robots(source, walk, findings)
         if source.site_url == UNKNOWN_SITE and (url := _home_canonical(site)):
-            site = BuiltSite(Folder(source.directory, url))
+            site = BuiltSite(source.directory, url)
         _check_pages(site, PageCheck(site, layout, Patterns(exclude), findings), sitemaps, findings)
     else:
         if walk.found_nothing:
@@ -51,7 +51,7 @@ def check(
         check_robots(source, walk, findings)
         sitemaps.check_hreflang(lambda url: None)
     sitemaps.check_dates()
-    if isinstance(source, Folder) and sitemaps.listed:
+    if isinstance(source, BuiltSite) and sitemaps.listed:
         place = next(iter(sitemaps.listed.values())).place
         check_host(source, place, findings, url_is_given=url_is_given)
     site_url = None if source.site_url == UNKNOWN_SITE else source.site_url

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from sitemap_ext._commands.check.findings import Findings
 from sitemap_ext._commands.index.versions import looks_like_version
 from sitemap_ext._protocol.urls import origin_of, page_key, restyle, same_page
+from sitemap_ext._site.base import UNKNOWN_SITE
 from sitemap_ext._site.built import BuiltSite
-from sitemap_ext._site.sources import UNKNOWN_SITE
 
 _MAX_CHAIN = 20
 

@@ -5,9 +5,11 @@ from urllib.parse import urlsplit
 
 from sitemap_ext._commands.check.findings import Findings
 from sitemap_ext._protocol.urls import resolve
+from sitemap_ext._site.base import UNKNOWN_SITE, Source
+from sitemap_ext._site.built import BuiltSite
+from sitemap_ext._site.live import is_loopback
 from sitemap_ext._site.sitemaps.document import Outage, Unreadable
 from sitemap_ext._site.sitemaps.walk import Walk
-from sitemap_ext._site.sources import UNKNOWN_SITE, Folder, Source, is_loopback
 
 #: The file that gives a site on GitHub Pages its own domain.
 _CNAME = "CNAME"
@@ -34,7 +36,7 @@ def check_robots(source: Source, walk: Walk, findings: Findings) -> None:
         findings.add("missing-sitemap", place, None, f"it names {url}, which does not exist")
 
 
-def check_host(folder: Folder, place: str, findings: Findings, *, url_is_given: bool) -> None:
+def check_host(folder: BuiltSite, place: str, findings: Findings, *, url_is_given: bool) -> None:
     """Check that the sitemap at `place` was written for the host that will publish it."""
     site_url = folder.site_url
     if is_loopback(site_url) and not url_is_given:
@@ -47,7 +49,7 @@ def check_host(folder: Folder, place: str, findings: Findings, *, url_is_given: 
             findings.add("cname-mismatch", str(folder.directory / _CNAME), None, text)
 
 
-def _custom_domain(folder: Folder) -> str | None:
+def _custom_domain(folder: BuiltSite) -> str | None:
     with suppress(Unreadable):
         for word in (folder.read_path(_CNAME) or b"").decode("utf-8-sig", "replace").split():
             url = resolve("", word if "://" in word else f"https://{word}")

@@ -8,9 +8,10 @@ from functools import cached_property
 from sitemap_ext._commands.index.versions import find_version_sets
 from sitemap_ext._generators.builds import is_build_root
 from sitemap_ext._protocol.urls import link_to, path_of
-from sitemap_ext._site.built import BuiltSite
+from sitemap_ext._site.base import WELL_KNOWN
+from sitemap_ext._site.built import BuiltSite, has_sitemap
 from sitemap_ext._site.sitemaps.document import Unreadable
-from sitemap_ext._site.sources import WELL_KNOWN, Folder, has_sitemap
+from sitemap_ext._site.sources import open_directory
 
 
 class Layout:
@@ -39,7 +40,7 @@ class Layout:
     def _built_for(self) -> dict[str, str]:
         """For each part, the site URL that its sitemap was written for."""
         directory = self._folder.directory
-        return {path: Folder(directory / path, None).site_url for path in self._site.parts}
+        return {path: open_directory(directory / path).site_url for path in self._site.parts}
 
     @cached_property
     def published_as(self) -> dict[str, str]:

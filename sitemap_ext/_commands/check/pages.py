@@ -14,8 +14,9 @@ from sitemap_ext._progress import track
 from sitemap_ext._protocol.robots import Robots
 from sitemap_ext._protocol.urls import is_html, page_key, path_of, restyle, same_page
 from sitemap_ext._record import Kind
+from sitemap_ext._site.base import UNKNOWN_SITE
 from sitemap_ext._site.built import BuiltPage, BuiltSite
-from sitemap_ext._site.sources import UNKNOWN_SITE
+from sitemap_ext._site.indexable import why_not_for_readers
 
 
 class PageCheck:
@@ -44,7 +45,7 @@ class PageCheck:
             page, listed_as = self._site.page(path), entries.get(path)
             own = self._site.url_of(path)
             url = listed_as or restyle(own, "directory")
-            is_helper = not listed_as and (helpers.get(path) or not page.is_for_readers)
+            is_helper = not listed_as and (helpers.get(path) or bool(why_not_for_readers(page)))
             for code, message in self._problems(page, url, bool(listed_as), is_helper):
                 self._findings.add(code, self._place(path), None, message)
             if page.error or page.redirect or is_helper:
@@ -160,7 +161,7 @@ class PageCheck:
     def why_unusable(self, url: str) -> str | None:
         """Say why the page at a URL cannot be indexed. Return None if it can, or is elsewhere."""
         end = self._site.follow(url)
-        page = self._site.page(end.path) if end.path else BuiltPage()
+        page = self._site.page(end.path) if end.path else BuiltPage("")
         if end.redirected:
             return "is a redirect"
         if end.kind == "missing":

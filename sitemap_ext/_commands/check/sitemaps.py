@@ -8,9 +8,10 @@ from sitemap_ext._commands.check.file import file_problems, item_problems
 from sitemap_ext._commands.check.findings import Findings
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.urls import folder_of, normalise, origin_of, resolve
+from sitemap_ext._site.base import Source
+from sitemap_ext._site.live import LiveSite
 from sitemap_ext._site.sitemaps.document import Document, Item
 from sitemap_ext._site.sitemaps.walk import Fault, Visit, Walk
-from sitemap_ext._site.sources import Live, Source
 
 #: If this many entries all have one date, it is probably the time of the build.
 _MANY = 20
@@ -56,7 +57,7 @@ class SitemapCheck:
 
     def _report(self, fault: Fault, base: str) -> None:
         problem = fault.problem
-        if isinstance(self._source, Live) and problem.code == "unreadable" and self.files == 1:
+        if isinstance(self._source, LiveSite) and problem.code == "unreadable" and self.files == 1:
             # The first request failed, so nothing is known about the sitemaps.
             raise fault.as_error()
         if problem.code != "nested-index":

@@ -13,6 +13,8 @@ from sitemap_ext._protocol.namespaces import NAMESPACES
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._protocol.urls import path_of, resolve
 from sitemap_ext._record import Record
+from sitemap_ext._site.base import WELL_KNOWN
+from sitemap_ext._site.built import has_sitemap, index_names
 from sitemap_ext._site.sitemaps.reader import (
     Document,
     Item,
@@ -21,7 +23,7 @@ from sitemap_ext._site.sitemaps.reader import (
     read_limited,
 )
 from sitemap_ext._site.sitemaps.walk import Fault
-from sitemap_ext._site.sources import WELL_KNOWN, Folder, has_sitemap, index_names
+from sitemap_ext._site.sources import open_directory
 from sitemap_ext._writer.joined import CopiedEntry
 from sitemap_ext._writer.render.xml import Element
 
@@ -156,7 +158,7 @@ def find_builds(site: AssembledSite, top: str, skipped: Sequence[str] = ()) -> l
 
 def move_urls(parts: Sequence[Part], site: AssembledSite, folder: str) -> None:
     """Move the URLs of the build in `folder` from the site URL that it was built for to there."""
-    old, new = Folder(site.root / folder, None).site_url, site.url_of(folder)
+    old, new = open_directory(site.root / folder).site_url, site.url_of(folder)
 
     def move(text: str) -> str:
         return new + text[len(old) :] if text.startswith(old) else text

@@ -12,7 +12,8 @@ from sitemap_ext._commands.index.parts import Part, PartReader, build_record
 from sitemap_ext._messages import Message, SitemapError, notice, warning
 from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM
 from sitemap_ext._record import Record
-from sitemap_ext._site.sources import WELL_KNOWN, index_names
+from sitemap_ext._site.base import WELL_KNOWN
+from sitemap_ext._site.built import index_names
 from sitemap_ext._writer.joined import INDEX, JOINED, killed_run_record
 from sitemap_ext._writer.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 from sitemap_ext._writer.ownership import is_foreign

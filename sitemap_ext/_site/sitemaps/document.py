@@ -1,13 +1,16 @@
 """What reading a sitemap gives, and the limits on what is read."""
 
-from typing import Literal, NamedTuple
-from xml.etree.ElementTree import Element
+from io import BufferedIOBase
+from typing import IO, TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct
 
 from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.namespaces import NAMESPACES
 from sitemap_ext._record import Record
+
+if TYPE_CHECKING:  # A build uses this module, and parses no XML.
+    from xml.etree.ElementTree import Element
 
 #: These limits are above the protocol's, so that `check` can read an oversized sitemap and say how
 #: large it is. They keep a small compressed file from filling the memory.
@@ -38,6 +41,14 @@ def too_big(what: str = f"more than {MAX_READ:,} bytes") -> Unreadable:
     return Unreadable("too-big", f"it holds {what}, so it was not read")
 
 
+def read_limited(file: IO[bytes] | BufferedIOBase) -> bytes:
+    """Read a whole file. Raise Unreadable if it is larger than MAX_READ."""
+    data = file.read(MAX_READ + 1)
+    if len(data) > MAX_READ:
+        raise too_big()
+    return data
+
+
 def too_many_entries() -> Unreadable:
     return too_big(f"more than {MAX_ENTRIES:,} entries")
 
@@ -53,7 +64,7 @@ class Item(Struct, frozen=True, gc=False):
     line: int
     lastmod: str | None = None
     #: The entry with its children other than `loc` and `lastmod`. None if it has no others.
-    element: Element | None = None
+    element: "Element | None" = None
 
     def field(self, name: str) -> str | None:
         """Return the text of a child in the sitemap's own namespace, such as `priority`."""
@@ -65,7 +76,7 @@ class Item(Struct, frozen=True, gc=False):
         text = self.element.findtext(namespace + brace + name)
         return None if text is None else text.strip()
 
-    def extensions(self, prefix: str, name: str) -> list[Element]:
+    def extensions(self, prefix: str, name: str) -> "list[Element]":
         """Return the children with a name such as `image:image`."""
         if self.element is None:
             return []

@@ -4,7 +4,6 @@ import gzip
 import io
 import re
 import zlib
-from typing import IO
 
 from sitemap_ext._site.sitemaps.document import (
     MAX_ENTRIES,
@@ -13,7 +12,7 @@ from sitemap_ext._site.sitemaps.document import (
     Document,
     Item,
     Unreadable,
-    too_big,
+    read_limited,
     too_many_entries,
     value_too_long,
 )
@@ -34,14 +33,6 @@ _BOM = b"\xef\xbb\xbf"
 _LEADING_SPACE = re.compile(rb"(?:%s)?(\s*)" % _BOM)
 _HTML = re.compile(rb"<!doctype\s+html|<(?:html|head|body|title|meta|h1)[\s>]", re.I)
 _LINE = re.compile(rb"\S[^\n]*")
-
-
-def read_limited(file: IO[bytes] | gzip.GzipFile) -> bytes:
-    """Read a whole file. Raise Unreadable if it is larger than MAX_READ."""
-    data = file.read(MAX_READ + 1)
-    if len(data) > MAX_READ:
-        raise too_big()
-    return data
 
 
 def looks_like_html(data: bytes) -> bool:

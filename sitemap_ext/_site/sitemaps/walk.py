@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.urls import resolve, without_credentials
+from sitemap_ext._site.base import WELL_KNOWN, Source
+from sitemap_ext._site.live import LiveSite
 from sitemap_ext._site.sitemaps.document import Document, Item, Outage, Unreadable
 from sitemap_ext._site.sitemaps.reader import parse_sitemap
-from sitemap_ext._site.sources import WELL_KNOWN, Live, Source
 
 _MAX_NESTING = 4
 #: What a server gives for a path that it has no file for, if it does not answer 404.
@@ -100,7 +101,7 @@ class Walk:
                 self._readable.add(url)
             return
         place = self._source.name(url)
-        is_guess = is_guess and isinstance(self._source, Live)
+        is_guess = is_guess and isinstance(self._source, LiveSite)
         try:
             document = self._load(url, is_guess)
         except Unreadable as problem:

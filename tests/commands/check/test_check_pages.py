@@ -199,7 +199,7 @@ def test_a_console_that_cannot_encode_a_file_name(tmp_path):
         )
     result = json.loads(cli_process("check", tmp_path, "--format=json", env=env, status=1))
     assert result["findings"][0]["place"].endswith("日本語😀.html")
-    log = cli("build", tmp_path, "--site-url", URL, "--filename", "地図.xml", env=env)
+    log = cli_process("build", tmp_path, "--site-url", URL, "--filename", "地図.xml", env=env)
     assert "\\u5730\\u56f3.xml" in log
 
 

@@ -1,0 +1,82 @@
+"""A site on a server."""
+
+import re
+from functools import partial
+from urllib.parse import urlsplit
+
+from sitemap_ext._protocol.robots import ROBOTS
+from sitemap_ext._protocol.urls import folder_of, origin_of, without_query
+from sitemap_ext._site.base import INDEX, SITEMAP_SUFFIXES, WELL_KNOWN, Source
+from sitemap_ext._site.site_url import sample_urls, site_url_of
+from sitemap_ext._site.sitemaps.document import Outage, Unreadable
+
+_LOOPBACK = re.compile(r"(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?")
+
+
+class LiveSite(Source):
+    """A site on a server, or one file of it.
+
+    A preview serves a site that was built for another URL. A server on this machine may be one.
+    """
+
+    def __init__(
+        self, url: str, site_url: str | None, timeout: float, *, may_be_preview: bool = False
+    ) -> None:
+        self._timeout = timeout
+        self._prefetched: dict[str, bytes | Unreadable | None] = {}
+        name = url.partition("?")[0].rpartition("/")[2]
+        is_file = (name.lower().endswith(SITEMAP_SUFFIXES) or "?" in url) and name != ROBOTS
+        self._base = folder_of(url) if is_file or name == ROBOTS else url.rstrip("/") + "/"
+        only = url.removeprefix(self._base) if is_file else None
+        if not site_url and (may_be_preview or is_loopback(self._base)):
+            site_url = self._previewed_site(only)
+        self.site_url = site_url or self._base
+        self.only = only and self.site_url + only
+
+    def _previewed_site(self, only: str | None) -> str | None:
+        """Return the site URL that the sitemap was written for, if that is on another host."""
+        for url in (self._base + name for name in ([only] if only else (INDEX, *WELL_KNOWN))):
+            try:
+                data = self._prefetched[url] = self._get(url)
+            except Unreadable as problem:
+                self._prefetched[url] = problem
+                if isinstance(problem, Outage):
+                    break
+                continue
+            if urls := sample_urls(partial(bytes, data or b"")):
+                is_here = any(each.startswith(origin_of(self._base)) for each in urls)
+                return None if is_here else site_url_of(urls, lambda _: None)
+        return None
+
+    def covers(self, url: str) -> bool:
+        return url.startswith((self.site_url, origin_of(self._base)))
+
+    def _served_at(self, url: str) -> str:
+        is_inside = url.startswith(self.site_url)
+        return self._base + url.removeprefix(self.site_url) if is_inside else url
+
+    def name(self, url: str) -> str:
+        # The query that the user typed may hold a token.
+        return without_query(self._served_at(url)) if url == self.only else self._served_at(url)
+
+    def read(self, url: str) -> bytes | None:
+        served = self._served_at(url)
+        result = self._prefetched.pop(served) if served in self._prefetched else self._get(served)
+        if isinstance(result, Unreadable):
+            raise result
+        return result
+
+    def _get(self, url: str) -> bytes | None:
+        from sitemap_ext._site.http import get
+
+        reply = get(url, self._timeout)
+        if reply.status in (200, 404, 410):
+            return reply.body if reply.status == 200 else None
+        text = f"the server answered {reply.status}"
+        is_outage = reply.status >= 500 or reply.status == 429
+        raise Outage(text) if is_outage else Unreadable("unreadable", text)
+
+
+def is_loopback(url: str) -> bool:
+    """Tell whether a URL in normal form names the machine that opens it."""
+    return bool(_LOOPBACK.fullmatch(urlsplit(url).hostname or ""))
