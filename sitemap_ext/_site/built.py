@@ -13,13 +13,12 @@ from msgspec import Struct
 from sitemap_ext._files import read_file
 from sitemap_ext._generators.platforms import Platform, find_platform, reaches_crawlers
 from sitemap_ext._html.head import Head, HeadUrls, parse_page, resolve_head_urls
-from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.robots import ROBOTS, Robots, site_robots
 from sitemap_ext._protocol.urls import files_behind, is_html, link_to, path_of
 from sitemap_ext._record import Kind, Record
 from sitemap_ext._site.base import INDEX, SITEMAP_SUFFIXES, WELL_KNOWN, Source
 from sitemap_ext._site.files import walk_directories
-from sitemap_ext._site.redirects import REDIRECTS_FILE, RedirectRules
+from sitemap_ext._site.redirects import RedirectRules, read_rules
 from sitemap_ext._site.sitemaps.document import Unreadable, read_limited
 
 
@@ -187,12 +186,7 @@ class BuiltSite(Source):
     @cached_property
     def rules(self) -> RedirectRules:
         """The redirect rules that the site's platform applies."""
-        try:
-            data = self.read_path(REDIRECTS_FILE)
-        except Unreadable as problem:
-            text = f"{self.directory / REDIRECTS_FILE}: {problem}."
-            raise SitemapError(text, problem.code) from None
-        return RedirectRules(data or b"", self.site_url)
+        return read_rules(self.directory, self.site_url, self.platform, self._project)
 
     @property
     def robots_url(self) -> str:

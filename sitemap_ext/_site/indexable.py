@@ -42,6 +42,8 @@ def follow(site: BuiltSite, url: str) -> Destination:
     """Follow redirect pages and the platform's rules, starting at a URL."""
     for hops in range(MAX_REDIRECTS):
         url = _under_own_url(site, url)
+        if resolve("", url) is None:  # Such as a mailto: link.
+            return Destination("elsewhere", url, hops > 0)
         path = site.file_behind(url)
         rule = site.rules.match(url, has_file=path is not None)
         target = rule and (resolve(url, rule.target) or rule.target)

@@ -80,7 +80,7 @@ class PageCheck:
                     continue
             problem = None
             if rule and rule.is_redirect:
-                text = f"{url} is listed, but line {rule.line} of _redirects sends it to"
+                text = f"{url} is listed, but a rule ({rule.place}) sends it to"
                 problem = "redirect-listed", f"{text} {rule.target}"
             elif path is None:
                 # `extra_urls` names what the build does not produce.

@@ -96,7 +96,7 @@ def test_entries_that_a_rule_redirects_or_rewrites(tmp_path):
     site(tmp_path, {"index.html": "", "real.html": ""}, "", "moved", "nice", "dead")
     write(tmp_path / "_redirects", "/moved /\n/nice /real.html 200\n/* /index.html 200\n")
     assert check(tmp_path) == {
-        "redirect-listed": [f"{URL}moved is listed, but line 1 of _redirects sends it to /"],
+        "redirect-listed": [f"{URL}moved is listed, but a rule (_redirects, line 1) sends it to /"],
         "dead-entry": [f"{URL}dead has no file in the directory"],
     }
 
