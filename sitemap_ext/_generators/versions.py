@@ -39,17 +39,31 @@ class Number(NamedTuple):
     step: int = 0
 
 
+def _match(name: str) -> re.Match[str] | None:
+    return _NUMBERED.fullmatch(name) if len(name) <= _LONGEST_NAME else None
+
+
+def _parts(match: re.Match[str]) -> list[float]:
+    written = (match["number"] or match["major"]).lower().split(".")
+    return [math.inf if each == "x" else int(each) for each in written]
+
+
 def number_of(name: str) -> Number | None:
     """Return the number in a name such as v1.2 or 2.0rc1. A name such as stable has none."""
-    match = _NUMBERED.fullmatch(name) if len(name) <= _LONGEST_NAME else None
-    if not match:
+    if not (match := _match(name)):
         return None
-    digits = (match["number"] or match["major"]).lower().split(".")
-    parts = [math.inf if each == "x" else int(each) for each in digits]
+    parts = _parts(match)
     while parts and not parts[-1]:
         parts.pop()
     stage = _STAGES.get(match["stage"].lower(), 1) if match["stage"] else 0
     return Number(tuple(parts), stage, int(match["step"] or 0))
+
+
+def are_other_series(one: str, other: str) -> bool:
+    """Tell whether two names have numbers that disagree. 1.2.3 agrees with 1.2 and with 1.x."""
+    first, second = _match(one), _match(other)
+    pairs = zip(_parts(first), _parts(second), strict=False) if first and second else ()
+    return any(a != b and math.inf not in (a, b) for a, b in pairs)
 
 
 def looks_like_version(name: str) -> bool:

@@ -21,7 +21,8 @@ def parse_places(given: tuple[str, ...]) -> tuple[str, ...]:
         word = place.lower()
         if word in ("true", "yes", "on"):
             raise ValueError("is not a place; use live, a URL or a path")
-        if re.match(r"https?:/?[^/]|www\.", word):
+        # A query may hold a token, which a message about a missing path would print.
+        if re.match(r"https?:/?[^/]|www\.", word) or ("?" in word and not is_url(word)):
             raise ValueError("is not a full URL; start it with https://")
         if word not in ("", "none", "false", "no", "off"):
             places.append(LIVE if word == LIVE else normalise(place) if is_url(place) else place)

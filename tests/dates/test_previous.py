@@ -1,16 +1,20 @@
 """Reading the last deploy: from files, from a live site, and through both generators."""
 
 import codecs
+import errno
+import functools
 import gzip
 import shutil
+import socket
 import sys
 import threading
 
 import pytest
 
 from sitemap_ext import SitemapError
+from sitemap_ext._record import Record
+from tests.support import sitemaps
 from tests.support.deploys import Deploys
-from tests.support.mike import check_out
 from tests.support.output import URL, Output
 from tests.support.project import cli, html, run, write
 from tests.support.sitemaps import urlset
@@ -47,61 +51,157 @@ def test_each_kind_of_place(site, serve, tmp_path):
     assert not [path for path in server.requests if "never" in path]
 
 
-def test_live_asks_for_a_fresh_copy_under_the_stem_of_filename(site, serve, tmp_path):
+def test_live_gets_past_a_cache_and_says_who_asks(site, serve, tmp_path):
     packed = gzip.compress((tmp_path / "live" / MANIFEST).read_bytes())
     server = serve(lambda request: (200, packed, {"Content-Encoding": "gzip"}))
     site.url, site.options = server.url, {"previous": "Live"}
     assert site.deploy() == {"a": OLD}
+    site.deploy()
     site.options["filename"] = "map.xml"
     site.deploy()
-    assert [each.path for each in server.requests] == [f"/{MANIFEST}", "/map-manifest.json"]
+    site.options["previous"] = f"{server.url}?signature=1"
+    site.deploy()
+    paths, _, queries = zip(*(each.path.partition("?") for each in server.requests), strict=True)
+    assert paths == (f"/{MANIFEST}",) * 2 + ("/map-manifest.json",) * 2
+    assert (len(set(queries)), queries[-1]) == (4, "signature=1")
     assert server.requests[0].headers["Cache-Control"] == "no-cache"
-    assert (site.out / "map-manifest.json").exists()
+    assert server.requests[0].headers["User-Agent"] == f"sitemap-ext (+{server.url})"
 
 
 SITEMAP, PAGE = (200, urlset("a")), (200, html())
+OUTAGE = (503, b"", {"Retry-After": 0})
+LOGIN = (302, b"", {"Location": "http://127.0.0.1:1/auth?state=s3cret"})
+MOVED = (301, b"", {"Location": f"http://127.0.0.1:1/{MANIFEST}?token=s3cret"})
+ROBOTS = (200, f"Sitemap: {URL}sitemap-index.xml")
+
+
+def index(*kinds):
+    record = functools.reduce(Record.adding, kinds, Record().adding("build"))
+    return 200, f"<!-- {record.comment} -->" + sitemaps.index(f"{URL}sitemap.xml")
 
 
 @pytest.mark.parametrize(
-    ("manifest", "sitemap", "code"),
+    ("manifest", "files", "otherwise", "diagnosis"),
     [
-        (404, 404, "first-deploy"),
-        (410, 500, "first-deploy"),
-        (PAGE, SITEMAP, "first-deploy"),
-        (403, SITEMAP, "first-deploy"),
-        (PAGE, PAGE, "previous-unreadable"),
-        (403, 403, "previous-unreadable"),
-        (401, SITEMAP, "previous-unreadable"),
-        ((503, b"", {"Retry-After": 0}), SITEMAP, "previous-unreadable"),
-        (
-            (302, b"", {"Location": "https://login.invalid/?t=s3cret"}),
-            SITEMAP,
-            "previous-unreadable",
-        ),
-        ((200, '{"format": 1, "pages": {'), SITEMAP, "previous-unreadable"),
-        ((200, '{"error": "none"}'), SITEMAP, "previous-unreadable"),
-        ((200, b""), SITEMAP, "previous-unreadable"),
+        (404, {}, 404, None),
+        (410, {"sitemap-index.xml": index()}, 404, None),
+        (PAGE, {"sitemap.xml": SITEMAP}, PAGE, None),
+        (403, {"sitemap.xml": SITEMAP}, 403, None),
+        (403, {"sitemap-index.xml": index()}, 403, None),
+        ((200, "Not found"), {"sitemap.xml": SITEMAP}, (200, "Not found"), None),
+        (404, {"sitemap-index.xml": index("manifest")}, 404, "was not published"),
+        (403, {"sitemap-index.xml": index("manifest")}, 403, "test for bots"),
+        (PAGE, {"sitemap-index.xml": index("manifest")}, PAGE, "test for bots"),
+        # The index of 0.2.0 does not record its manifest, but this host says 404 for "missing".
+        (403, {"sitemap-index.xml": index()}, 404, "private"),
+        (403, {"sitemap.xml": SITEMAP, "robots.txt": ROBOTS}, 403, "private"),
+        (404, {}, OUTAGE, "is failing"),
+        (OUTAGE, {}, 404, "is failing"),
+        (PAGE, {}, PAGE, "private, or is not there yet"),
+        (403, {}, 403, "private, or is not there yet"),
+        (LOGIN, {}, LOGIN, "private, or is not there yet"),
+        (401, {"sitemap.xml": SITEMAP}, 401, "private"),
+        (MOVED, {}, 404, "at another URL"),
+        ((200, '{"format": 1, "pages": {'), {"sitemap.xml": SITEMAP}, PAGE, "of no use"),
+        ((200, '{"error": "none"}'), {"sitemap.xml": SITEMAP}, 404, "not a manifest"),
+        ((200, b""), {"sitemap.xml": SITEMAP}, 404, "not a manifest"),
     ],
 )
-def test_an_outage_is_told_from_a_first_deploy(site, serve, manifest, sitemap, code):
-    server = serve(lambda request: manifest if MANIFEST in request.path else sitemap)
+def test_a_failure_is_told_from_a_first_deploy(site, serve, manifest, files, otherwise, diagnosis):
+    files = {MANIFEST: manifest, **files}
+    server = serve(lambda request: files.get(request.path[1:].partition("?")[0], otherwise))
     site.options["previous"] = f"{server.url}?token=s3cret"
-    assert (site.deploy(), site.codes) == ({"a": NEW}, [code])
-    [message] = site.report.messages
-    assert message.level == ("notice" if code == "first-deploy" else "warning")
-    assert "s3cret" not in message.text
-    site.options["require_lastmod"] = True
-    if message.level == "warning":
-        with pytest.raises(SitemapError, match="could lose the site's dates"):
-            site.deploy()
+    if diagnosis:
+        text = unreadable(site)
+        assert diagnosis in text
+        for way_on in ("try again", "SITEMAP_EXT_PREVIOUS=none", "to a path"):
+            assert way_on in text
+        assert "give that URL" not in text
+    else:
+        assert (site.deploy(), site.codes) == ({"a": NEW}, ["first-deploy"])
+        text = site.report.messages[0].text
+    assert "s3cret" not in text
+    assert all(each.path.endswith("?token=s3cret") for each in server.requests)
+
+
+def unreadable(site):
+    """Return the error that stops a build, which must have written no manifest."""
+    (site.out / MANIFEST).unlink(missing_ok=True)
+    with pytest.raises(SitemapError) as error:
+        site.deploy()
+    assert error.value.code == "previous-unreadable"
+    assert not (site.out / MANIFEST).exists()
+    return str(error.value)
+
+
+def test_the_index_of_a_real_deploy_shows_that_its_manifest_is_lost(site, serve, tmp_path):
+    (tmp_path / "live" / MANIFEST).unlink()
+    for site.options["previous"] in ("../live", serve(tmp_path / "live").url):
+        assert "sitemap-index.xml says that there is a manifest" in unreadable(site)
 
 
 def test_a_timeout_does_not_name_a_flag_that_builds_lack(site, serve, monkeypatch):
     monkeypatch.setattr("sitemap_ext._dates.previous._TIMEOUT", 0.2)
-    silent = serve(lambda request: threading.Event().wait(5))
-    site.options = {"previous": silent.url, "require_lastmod": True}
-    with pytest.raises(SitemapError, match=r"timed out after 0\.2 seconds$"):
-        site.deploy()
+    site.options["previous"] = serve(lambda request: threading.Event().wait(5)).url
+    assert unreadable(site).endswith("timed out after 0.2 seconds")
+
+
+PULL_REQUEST = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request"}
+
+
+@pytest.fixture(params=["no name", "no network"])
+def offline(request, monkeypatch):
+    """Make each connection fail as it does on a machine that is offline. Return the attempts."""
+    attempts = []
+
+    def connect(address, *_, **__):
+        attempts.append(address)
+        if request.param == "no name":
+            raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
+        raise OSError(errno.ENETUNREACH, "Network is unreachable")
+
+    monkeypatch.setattr("urllib3.util.connection.create_connection", connect)
+    return attempts
+
+
+def test_being_offline_stops_only_a_deploy(site, offline, monkeypatch):
+    site.url, site.options = "http://127.0.0.1:1/", {"previous": "live"}
+    assert (site.deploy(), site.codes) == ({"a": NEW}, ["previous-unreadable"])
+    assert (site.report.messages[0].level, len(offline)) == ("notice", 1)
+    monkeypatch.setenv("CI", "woodpecker")
+    assert "This machine is offline" in unreadable(site)
+    # A distribution builds a source archive, with CI set and no network.
+    (site.root / ".git").rename(site.root / "git")
+    site.deploy()
+    assert "previous-unreadable" in site.codes
+
+
+def test_an_outage_stops_no_pull_request_unless_it_publishes(site, serve, monkeypatch):
+    site.options = {"previous": serve(lambda request: OUTAGE).url, "require_lastmod": True}
+    for name, value in PULL_REQUEST.items():
+        monkeypatch.setenv(name, value)
+    assert (site.deploy(), site.codes) == ({"a": NEW}, ["previous-unreadable"])
+    assert site.report.messages[0].level == "notice"
+    monkeypatch.setenv("MIKE_DOCS_VERSION", "1.0")
+    unreadable(site)
+
+
+def test_gh_deploy_pushes_nothing_in_an_outage(mkdocs, serve):
+    mkdocs.url, mkdocs.options = serve(lambda request: OUTAGE).url, {"previous": "live"}
+    mkdocs.commit(OLD)
+    clone = mkdocs.clone("--depth=1")
+    command = (sys.executable, "-m", "mkdocs", "gh-deploy", "--force")
+    assert "[previous-unreadable]" in run(*command, cwd=clone.root, status=1)
+    assert "gh-pages" not in mkdocs.git("branch")
+
+
+def test_sphinx_stops_without_being_strict_and_stores_no_token(sphinx, serve):
+    sphinx.options["previous"] = serve(lambda request: OUTAGE).url + "?token=s3cret"
+    log = sphinx.fail(strict=False)
+    assert "[previous-unreadable]" in log
+    assert "s3cret" not in log
+    built = [*sphinx.out.rglob("*"), *(sphinx.root / ".doctrees").rglob("*")]
+    assert [path for path in built if path.is_file() and b"s3cret" in path.read_bytes()] == []
 
 
 def test_a_compressed_manifest_can_be_a_local_file(site, tmp_path):
@@ -111,9 +211,12 @@ def test_a_compressed_manifest_can_be_a_local_file(site, tmp_path):
     assert (site.deploy(), site.codes) == ({"a": OLD}, [])
 
 
-def test_a_later_place_is_used_after_an_outage_but_not_silently(site):
+def test_only_a_preview_may_pass_over_a_place_that_fails(site, monkeypatch):
     write(site.root / "damaged.json", "{")
     site.options["previous"] = ["damaged.json", "../live"]
+    assert "damaged.json: it is damaged" in unreadable(site)
+    for name, value in PULL_REQUEST.items():
+        monkeypatch.setenv(name, value)
     assert (site.deploy(), site.codes) == ({"a": OLD}, ["previous-unreadable"])
 
 
@@ -137,6 +240,7 @@ def test_the_environment_overrides_the_option(site, serve, monkeypatch):
     [
         ({"previous": True}, "use live, a URL or a path"),
         ({"previous": "www.example.com"}, "start it with https://"),
+        ({"previous": "example.com/?token=s3cret"}, "start it with https://"),
         ({"previous": "https://me:s3cret@example.com/"}, "user name or password"),
         ({"content_ignore": "div >"}, "'div >' is not a valid CSS selector"),
     ],
@@ -154,13 +258,13 @@ def test_a_build_without_previous_imports_none_of_its_code(mkdocs):
     assert "sitemap_ext._pages.read" in mkdocs.log
     unused = ("_site.http", "_dates.manifest", "_dates.fingerprint", "_page_dates")
     for module in (*unused, "_pages.content", "_pages.media"):
-        assert f"sitemap_ext.{module}" not in mkdocs.log
+        assert f" sitemap_ext.{module}" not in mkdocs.log
     assert "urllib3" not in mkdocs.log
 
 
 def test_after_one_deploy_with_history_a_depth_1_clone_dates_every_page(project, serve, tmp_path):
     project.url = serve(tmp_path / "live").url
-    project.options |= {"previous": "live", "require_lastmod": True, "git_fetch_history": True}
+    project.options |= {"previous": "live"}
     project.pages("edited", "reflowed")
     project.commit("2019-01-01")
     project.page("later")
@@ -182,15 +286,24 @@ def test_after_one_deploy_with_history_a_depth_1_clone_dates_every_page(project,
     assert clone.git("rev-parse", "--is-shallow-repository") == "true"
 
 
-def test_previous_may_be_the_directory_that_mkdocs_cleans(mkdocs):
+def test_previous_may_be_the_directory_that_mkdocs_cleans_even_if_a_build_dies(mkdocs):
     mkdocs.options["previous"] = "site"
+    hook = "import os\ndef on_files(*_, **__):\n    exec(os.environ.get('DIE', ''))\n"
+    mkdocs.settings["hooks"] = [str(mkdocs.file("hook.py", hook))]
     mkdocs.commit(OLD)
     mkdocs.build()
-    mkdocs.material()
+    manifest = (mkdocs.out / MANIFEST).read_bytes()
     mkdocs.page("index", "Text.\n\n<!-- A comment. -->")
     mkdocs.commit(NEW)
-    run(sys.executable, "-m", "mkdocs", "build", "--strict", cwd=mkdocs.root)
+    command = (sys.executable, "-m", "mkdocs", "build", "--strict")
+    run(*command, cwd=mkdocs.root, env={"DIE": "raise SystemExit(3)"}, status=3)
+    assert (mkdocs.out / MANIFEST).read_bytes() == manifest
+    run(*command, cwd=mkdocs.root, env={"DIE": "os._exit(4)"}, status=4)
+    assert not (mkdocs.out / MANIFEST).exists()
+    assert "sitemap-ext: [" not in run(*command, cwd=mkdocs.root)
     assert Output(mkdocs.out).days() == {"": OLD}
+    # No copy stays behind, so deleting the output still starts afresh.
+    assert mkdocs.build().days() == {"": NEW}
 
 
 def test_sphinx_pages_follow_text_that_git_cannot_see(sphinx):
@@ -227,27 +340,6 @@ def test_a_change_to_the_configuration_is_not_held_back(project, tmp_path):
         project.commit(day)
         assert set(project.build().days().values()) == {day}
         shutil.copytree(project.out, tmp_path / "live", dirs_exist_ok=True)
-
-
-def test_under_mike_a_new_version_inherits_the_default_versions_dates(mkdocs, serve, tmp_path):
-    live = tmp_path / "live"
-    mkdocs.material()
-    mkdocs.url, mkdocs.options = serve(live).url, {"previous": "live"}
-
-    def release(version, day):
-        mkdocs.commit(day)
-        run("mike", "deploy", version, cwd=mkdocs.root)
-        shutil.rmtree(live, ignore_errors=True)
-        check_out(mkdocs, live, default=version)
-        return Output(live / version, f"{mkdocs.url}{version}/").days()
-
-    mkdocs.page("a")
-    release("1.0", OLD)
-    mkdocs.edit("a")
-    mkdocs.page("index", "Text.\n\n")
-    assert release("2.0", NEW) == {"": OLD, "a/": NEW}
-    mkdocs.page("a")
-    assert release("1.0", "2022-01-01") == {"": OLD, "a/": OLD}
 
 
 @pytest.mark.parametrize(

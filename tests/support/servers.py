@@ -16,9 +16,11 @@ class Request(NamedTuple):
 
 
 @contextmanager
-def running(handler):
+def running(handler, tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        server.url = f"http://127.0.0.1:{server.server_port}/"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/"
         server.requests = []
         server.handle_error = lambda *_: None
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
@@ -65,5 +67,5 @@ def file_server(folder):
     return running(partial(Files, directory=str(folder)))
 
 
-def scripted_server(reply):
-    return running(partial(Scripted, reply=reply))
+def scripted_server(reply, tls=None):
+    return running(partial(Scripted, reply=reply), tls)

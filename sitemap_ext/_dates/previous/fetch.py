@@ -1,6 +1,7 @@
 """Fetch a deploy's manifest, and tell a deploy that has none from one that cannot be read."""
 
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -39,6 +40,8 @@ class Fetched(NamedTuple):
     #: Why there is no manifest: the kind of cause, and words that can follow `place`.
     cause: Cause | None = None
     answer: str = ""
+    #: The status of the server's reply, or 0.
+    status: int = 0
 
     @property
     def failed(self) -> bool:
@@ -96,7 +99,7 @@ class ManifestFetcher:
                 cause, answer = index.cause, f"{answer}, and for {self._index}, {index.answer}"
             elif cause == "refused" and self._means_missing(place, file):
                 cause = "missing"
-        return Fetched(name, None, cause, answer)
+        return Fetched(name, None, cause, answer, file.status)
 
     def locate(self, place: str | Path) -> str | Path:
         """Return the manifest's own path or URL."""
@@ -113,30 +116,36 @@ class ManifestFetcher:
         An alias gives way to its version where mike lists them, as it may hold only redirects.
         Raise Outage if the server is failing.
         """
-        listed = self.listed_versions(root)
-        home = self._get_or_raise(root)
-        target = home.place
-        if home.data and target == root:
-            # mike keeps the default version only as the target of the redirect at the root.
-            target = resolve(root, parse_page(home.data)[0].refresh or "") or root
-        names = path_of(folder_of(target)[len(root) :]).split("/")[:-1]
-        # Read the Docs has the language before the version.
-        for depth, name in enumerate(names[:2] if target.startswith(root) else ()):
-            if (name in listed and not depth) or looks_like_version(name):
-                parent = root + "".join(f"{link_to(each)}/" for each in names[:depth])
-                return VersionUrl(parent, name if depth else listed.get(name, name))
-        index = self._get_or_raise(root + link_to(self._index)).data
-        if Record.parse(index).has("build"):
-            return None
-        for alias in USUAL_ALIASES:
-            if alias in listed or Record.parse(index).has("version", f"{alias}/"):
-                return VersionUrl(root, listed.get(alias, alias))
-            if f"<loc>{root}{alias}/".encode() in index:
-                return VersionUrl(root, alias)
+        listed = self._listed_versions(root)
+        for url in self._entrances(root):
+            names = path_of(folder_of(url)[len(root) :]).split("/")[:-1]
+            if names and names[0] in listed:
+                return VersionUrl(root, listed[names[0]])
+            # A language may come before the version, as on Read the Docs.
+            for depth, name in enumerate(names[:2]):
+                if looks_like_version(name):
+                    return VersionUrl(root + link_to(f"{names[0]}/") * depth, name)
         # mike lists the newest version first.
-        return VersionUrl(root, next(iter(listed.values()))) if listed else None
+        default = next((name for name in (*USUAL_ALIASES, *listed) if name in listed), None)
+        return VersionUrl(root, listed[default]) if default else None
 
-    def listed_versions(self, root: str) -> dict[str, str]:
+    def _entrances(self, root: str) -> Iterator[str]:
+        """Yield the URLs below a site's root to which it sends readers, and then crawlers."""
+        home = self._get_or_raise(root)
+        # mike keeps the default version only as the target of the redirect at the root.
+        refresh = parse_page(home.data)[0].refresh if home.place == root else home.place
+        if (url := resolve(root, refresh or "") or "").startswith(root):
+            yield url
+        index = self._get_or_raise(root + link_to(self._index)).data
+        if not Record.parse(index).has("joined") or Record.parse(index).has("build"):
+            return
+        # What `index` wrote names a version's sitemap, or one of its own with that version's pages.
+        if (url := _first_url(index)).startswith(root) and folder_of(url) == root:
+            url = _first_url(self._get_or_raise(url).data)
+        if url.startswith(root):
+            yield url
+
+    def _listed_versions(self, root: str) -> dict[str, str]:
         """Map each version and alias in a live site's list by mike to its version."""
         with suppress(msgspec.DecodeError, RecursionError):
             data = self._get_or_raise(root + mike.VERSION_LIST).data
@@ -149,9 +158,9 @@ class ManifestFetcher:
             }
         return {}
 
-    def is_answer_for_missing(self, directory: str, answer: str) -> bool:
-        """Tell whether a server gives this answer for a file that cannot be in a directory."""
-        return self._get(directory + _unused_name()).answer == answer
+    def status_for_missing(self, url: str) -> int:
+        """Return the status with which a server answers for a missing file beside this one."""
+        return self._beside(url, f"sitemap-{secrets.token_hex(8)}.xml").status
 
     def _means_missing(self, place: str | Path, refusal: _File) -> bool:
         """Tell whether a refusal is only this host's answer for a missing file.
@@ -167,7 +176,7 @@ class ManifestFetcher:
                 return False
             if f"/{link_to(self._index)}".encode() in self._beside(place, ROBOTS).data:
                 return False
-        return self._beside(place, _unused_name()).status == refusal.status
+        return self.status_for_missing(str(place)) == refusal.status
 
     def _beside(self, place: str | Path, name: str) -> _File:
         if isinstance(place, Path):
@@ -205,15 +214,24 @@ class ManifestFetcher:
             answer = f"it redirects to {away.target}, on another host"
             return _File(place, b"", "moved" if is_move else "refused", answer)
         except Outage as error:
-            cause: Cause = "offline" if isinstance(error, http.Offline) else "outage"
-            return _File(place, b"", cause, str(error).removesuffix(http.TIMEOUT_FIX))
+            failure = outage(place, error)
+            return _File(place, b"", failure.cause, failure.answer)
         except Unreadable as error:
             return _File(
                 place, b"", "damaged" if error.code == "too-big" else "refused", str(error)
             )
         is_outage = reply.status >= 500 or reply.status in (408, 429)
-        cause = "missing" if reply.status in (404, 410) else "outage" if is_outage else "refused"
+        cause: Cause = "outage" if is_outage else "refused"
+        cause = "missing" if reply.status in (404, 410) else cause
         return _File(reply.url, b"", cause, f"the server answered {reply.status}", reply.status)
+
+
+def outage(place: str, error: Outage) -> Fetched:
+    """Describe a place whose server gave no answer, without the advice that only commands take."""
+    from sitemap_ext._site.http import TIMEOUT_FIX, Offline
+
+    cause: Cause = "offline" if isinstance(error, Offline) else "outage"
+    return Fetched(place, None, cause, str(error).removesuffix(TIMEOUT_FIX))
 
 
 def _read_path(path: Path) -> _File:
@@ -236,5 +254,7 @@ def _is_sitemap(data: bytes) -> bool:
     return False
 
 
-def _unused_name() -> str:
-    return f"sitemap-{secrets.token_hex(8)}.xml"
+def _first_url(sitemap: bytes) -> str:
+    with suppress(Unreadable, IndexError):
+        return resolve("", parse_sitemap(sitemap, details=False).items[0].loc) or ""
+    return ""
