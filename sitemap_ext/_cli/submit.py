@@ -69,7 +69,7 @@ def indexnow(
     Example:
       sitemap-ext submit indexnow changed.txt --site-url https://example.com/
     """
-    from sitemap_ext._commands.submit.indexnow import IndexNow
+    from sitemap_ext._commands.submit.services import IndexNow
 
     _send_list(IndexNow(needed_site_url(site_url), endpoint, timeout), file, dry_run)
 
@@ -89,17 +89,24 @@ def baidu(
     Example:
       sitemap-ext submit baidu changed.txt --site-url https://example.com/
     """
-    from sitemap_ext._commands.submit.baidu import Baidu
+    from sitemap_ext._commands.submit.services import Baidu
 
     _send_list(Baidu(needed_site_url(site_url), endpoint, timeout), file, dry_run)
 
 
 @submit.command()
 @click.option("--property", "name", metavar="NAME", help="The site's name in Search Console.")
+@click.option(
+    "--quota-project",
+    metavar="ID",
+    envvar="GOOGLE_CLOUD_QUOTA_PROJECT",
+    help="The Google Cloud project that a user's token needs.",
+)
 @click.option("--filename", metavar="NAME", help="The build's filename option, if it was set.")
 @_submit_flags
 def google(
     name: str | None,
+    quota_project: str | None,
     filename: str | None,
     site_url: str | None,
     endpoint: str | None,
@@ -114,10 +121,10 @@ def google(
     Example:
       sitemap-ext submit google --site-url https://example.com/ --property sc-domain:example.com
     """
-    from sitemap_ext._commands.submit.google import Google
     from sitemap_ext._commands.submit.outcome import Outcome
+    from sitemap_ext._commands.submit.services import Google
 
     engine = Google(needed_site_url(site_url), endpoint, timeout)
-    engine.site_property = name
+    engine.site_property, engine.quota_project = name, quota_project
     index = index_name(parse_options({"filename": filename}).filename)
     _send(engine, [engine.site_url + link_to(index)], Outcome(), dry_run)

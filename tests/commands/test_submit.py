@@ -62,6 +62,9 @@ def test_a_later_batch_may_fail(submit):
     [
         ("indexnow", 400, "not understood", 1),
         ("indexnow", (403, {"message": f"no {SECRET}.txt"}), "indexnow_key", 1),
+        ("indexnow", 403, "Try again later", 1),
+        ("indexnow", (403, {"errorCode": "SiteVerificationNotCompleted"}), "being checked", 1),
+        ("indexnow", 429, "Try again later", 1),
         ("indexnow", 422, "Check --site-url", 1),
         ("indexnow", (429, b"", AT_ONCE), "Too many requests", 4),
         ("indexnow", (429, b"", {"Retry-After": 3600}), "in 3600 seconds", 1),
@@ -69,13 +72,14 @@ def test_a_later_batch_may_fail(submit):
         ("baidu", (400, {"error": 400, "message": "over quota"}), "tomorrow", 1),
         ("baidu", (400, {"error": 400, "message": "site error"}), "Verify it there", 1),
         ("baidu", (401, {"error": 401, "message": "token is not valid"}), "BAIDU_TOKEN", 1),
-        ("baidu", (500, {"error": 500, "message": "internal"}, AT_ONCE), "Run again later", 4),
+        ("baidu", (500, {"error": 500, "message": "internal"}, AT_ONCE), "Try again later", 4),
         ("baidu", (200, "<html>A captive portal</html>"), "no documented reply", 1),
         ("indexnow", (200, "<html>A captive portal</html>"), "no documented reply", 1),
         ("google", (200, "\ufeff<!DOCTYPE html><p>Log in"), "no documented reply", 1),
         ("google", 400, "--property", 1),
         ("google", (401, {"error": {"message": "Invalid Credentials"}}), "Invalid Credentials", 1),
         ("google", 403, "full user", 1),
+        ("google", (403, {"error": {"message": "Needs a quota project"}}), "Give --quota-proj", 1),
         ("google", 404, "does not know this property", 1),
     ],
 )
@@ -211,6 +215,14 @@ def test_google(submit):
     assert request.path == f"/webmasters/v3/sites/sc-domain%3Aexample.com/sitemaps/{feed}"
     assert (request.method, request.body) == ("PUT", b"")
     assert request.headers["Authorization"] == f"Bearer {SECRET}"
+    assert "x-goog-user-project" not in request.headers
+
+
+def test_google_gets_the_quota_project_from_the_flag_or_the_usual_variable(submit):
+    env = SECRETS | {"GOOGLE_CLOUD_QUOTA_PROJECT": "from-env"}
+    for flags, project in ((), "from-env"), (("--quota-project", "my-docs"), "my-docs"):
+        _, [request] = submit("google", 204, *flags, env=env)
+        assert request.headers["x-goog-user-project"] == project
 
 
 def test_the_list_as_people_save_it(submit):

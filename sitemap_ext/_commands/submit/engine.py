@@ -120,9 +120,9 @@ class Engine(ABC):
         cause = cause or self.causes.get(reply.status)
         if reply.status == 429:
             pause = f"in {reply.retry_after:.0f} seconds" if reply.retry_after else "later"
-            cause = f"Too many requests. Run again {pause}."
+            cause = f"Too many requests. Try again {pause}."
         elif reply.status >= 500:
-            cause = "The service is failing. Run again later."
+            cause = "The service is failing. Try again later."
         elif not cause:
             suspect = "the network, which may want a login" if is_web_page(reply) else "--endpoint"
             cause = f"That is no documented reply. Check {suspect}."

@@ -55,7 +55,7 @@ DIALECTS: dict[Platform | None, Dialect] = {
     None: Dialect("The platform"),
     "netlify": Dialect(
         NAMES["netlify"],
-        wildcard=r"(?<=/)\*(?=/)|(?<!\*)\*\Z|(?<=/):[A-Za-z][^/*]*(?![^/])",
+        wildcard=r"\*(?![^/])|(?<=/):[A-Za-z][^/*]*(?![^/])",
         source_start=_PATH_OR_URL,
         target_start=_PATH_OR_URL,
     ),

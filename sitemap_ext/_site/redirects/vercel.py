@@ -75,8 +75,8 @@ def _rule(place: Place, item: object, origin: str) -> RedirectRule:
     status = fields.get("statusCode", default)
     if not isinstance(status, int):
         raise Unusable("its `statusCode` is not a number")
-    # The target repeats a wildcard's `*`, `+` or `?`, which says nothing about its value.
-    target = re.sub(r"(:[A-Za-z_]\w*)(?:[*+]|\?(?![\w:]))", r"\1", target)
+    # The target repeats a wildcard's `*` or `+`, which says nothing about its value.
+    target = re.sub(r"(:[A-Za-z_]\w*)[*+]", r"\1", target)
     return make_rule(place, origin, _split(source, origin), target, status, forced=is_redirect)
 
 
