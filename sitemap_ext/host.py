@@ -32,7 +32,9 @@ from sitemap_ext._options.site_url import (
     published_url,
     resolve_url_style,
 )
+from sitemap_ext._options.spelling import respell
 from sitemap_ext._pages.front_matter import read_markdown_meta, relevant
+from sitemap_ext._pages.strays import StrayFinder
 from sitemap_ext._protocol.languages import nearest_hreflang
 from sitemap_ext._protocol.urls import LOCAL_SITE, is_absolute, restyle
 from sitemap_ext._report import Report
@@ -40,6 +42,7 @@ from sitemap_ext._report.summary import summary
 
 __all__ = [
     "Build",
+    "StrayFinder",
     "find_site_url",
     "front_matter",
     "is_helper_page",
@@ -70,6 +73,7 @@ class Build:
     `deploy` says that the generator's command publishes the site.
     `format_date` gives the text that a page shows for a date, in place of `date_placeholder`.
     `copied_directories` are those whose files the generator copies into the site.
+    `option_prefix` goes before each option's name in messages.
     """
 
     def __init__(
@@ -83,12 +87,14 @@ class Build:
         deploy: bool = False,
         format_date: Callable[[date, Page], str] | None = None,
         copied_directories: Iterable[_Path] = (),
+        option_prefix: str = "",
     ) -> None:
         self._directory = Path(directory).absolute()
         self._options = options = parse_options(asdict(options))
         self._root = Path(root).absolute()
         self._docs = Path(docs or root).absolute()
         self._preview = preview
+        self._option_prefix = option_prefix
         self._occasion = find_occasion(self._root, serving=preview, deploying=deploy)
         self._failures: dict[str, str] = {}
         self._url_styles: dict[UrlStyle, UrlStyle] = {}
@@ -185,17 +191,20 @@ class Build:
         # For each code, the adapter's message is the more exact one.
         own = {each.code: each for each in (*messages, *url_warnings, *self._failure_notices())}
         others = (each for each in report.messages if each.code not in own)
-        report = replace(report, messages=(*own.values(), *others))
+        report = replace(report, messages=tuple(map(self._respelt, (*own.values(), *others))))
         if options.report:
             from sitemap_ext._report.render import render_report
 
             path = site.root / options.report
-            write_output(path, render_report(report, path.suffix))
+            write_output(path, render_report(report, path.suffix, site, self._option_prefix))
         for message in report.messages:
             if message.code == _pipeline.DATES_REQUIRED:
                 text, *items = message.text.split("\n  ")
                 raise SitemapError(text, "lastmod-required", items)
         return report
+
+    def _respelt(self, message: Message) -> Message:
+        return replace(message, text=respell(message.text, self._option_prefix))
 
     def _no_site_url(self, url_setting: str) -> Message:
         remote = b""

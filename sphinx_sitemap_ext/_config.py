@@ -14,7 +14,7 @@ from sitemap_ext import Message, Options, SitemapError
 from sitemap_ext.host import find_site_url, parse_options
 from sphinx_sitemap_ext import _legacy, _multiversion
 
-_PREFIX = "sitemap_"
+PREFIX = "sitemap_"
 #: These options change the pages, so Sphinx must write them again.
 _IN_PAGES = ("sitemap_url_style", "sitemap_page_dates")
 _SECRETS = ("previous", "indexnow_key")
@@ -31,7 +31,7 @@ def register(app: Sphinx) -> None:
     # Sphinx checks a value against the type of its default, and converts -D by it. The core does
     # both better, so all but lists are registered as None, which also means "not set".
     defaults = {
-        _PREFIX + name: list(default) if isinstance(default, tuple) else None
+        PREFIX + name: list(default) if isinstance(default, tuple) else None
         for name, default in _DEFAULTS.items()
     }
     for name, default in (defaults | _legacy.default_settings()).items():
@@ -42,7 +42,7 @@ def register(app: Sphinx) -> None:
 def _value(app: Sphinx, name: str) -> object:
     value = app.config[name]
     is_list = name in ("sitemap_excludes", "sitemap_locales") or isinstance(
-        _DEFAULTS.get(name.removeprefix(_PREFIX)), tuple
+        _DEFAULTS.get(name.removeprefix(PREFIX)), tuple
     )
     if is_list and name in app.config.overrides and isinstance(value, str | list):
         items = value.split(",") if isinstance(value, str) else value
@@ -57,11 +57,11 @@ def _typed_names(app: Sphinx) -> list[str]:
 
 def _reject_misspellings(app: Sphinx) -> None:
     """Raise for a name that is close to an option's, since Sphinx would ignore it silently."""
-    known = [*_DEFAULTS, *(name.removeprefix(_PREFIX) for name in _legacy.default_settings())]
+    known = [*_DEFAULTS, *(name.removeprefix(PREFIX) for name in _legacy.default_settings())]
     for name in _typed_names(app):
-        if name.lower().startswith(_PREFIX) and name not in app.config and "." not in name:
-            if guess := get_close_matches(name.lower().removeprefix(_PREFIX), known, 1, 0.8):
-                text = f"{name} is not a known name; did you mean {_PREFIX}{guess[0]}?"
+        if name.lower().startswith(PREFIX) and name not in app.config and "." not in name:
+            if guess := get_close_matches(name.lower().removeprefix(PREFIX), known, 1, 0.8):
+                text = f"{name} is not a known name; did you mean {PREFIX}{guess[0]}?"
                 raise SitemapError(text, "bad-option")
 
 
@@ -70,18 +70,18 @@ def take_secrets(app: Sphinx) -> dict[str, object]:
 
     Sphinx saves its configuration with the doctrees, which many sites publish by accident.
     """
-    secrets = {name: _value(app, _PREFIX + name) for name in _SECRETS}
+    secrets = {name: _value(app, PREFIX + name) for name in _SECRETS}
     for name in _SECRETS:
-        app.config[_PREFIX + name] = None
-        app.config.overrides.pop(_PREFIX + name, None)
+        app.config[PREFIX + name] = None
+        app.config.overrides.pop(PREFIX + name, None)
     return secrets
 
 
 def read_settings(app: Sphinx, secrets: Mapping[str, object]) -> Settings:
     _reject_misspellings(app)
-    values = {name: _value(app, _PREFIX + name) for name in _DEFAULTS}
+    values = {name: _value(app, PREFIX + name) for name in _DEFAULTS}
     values |= {name: value for name, value in secrets.items() if values[name] is None}
-    options = parse_options(values, _PREFIX)
+    options = parse_options(values, PREFIX)
     if _is_watched_by_autobuild():
         options = replace(options, report=None)
     version = _multiversion.building_version(app)

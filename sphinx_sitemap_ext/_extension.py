@@ -14,11 +14,11 @@ from sphinx.errors import ExtensionError
 from sphinx.util import logging
 
 from sitemap_ext import SitemapError
-from sitemap_ext.host import Build
+from sitemap_ext.host import Build, StrayFinder
 from sphinx_sitemap_ext import _config, _legacy, _multiversion, _page_dates
 from sphinx_sitemap_ext._configured import config_files
 from sphinx_sitemap_ext._copied import copied_directories
-from sphinx_sitemap_ext._pages import collect_pages, connect, page_link
+from sphinx_sitemap_ext._pages import collect_pages, connect, page_link, with_written_files
 
 log = logging.getLogger("sitemap-ext")
 
@@ -51,6 +51,7 @@ def _as_sphinx_error() -> Iterator[None]:
 class _Extension:
     def __init__(self) -> None:
         self._build: Build
+        self._strays: StrayFinder
         self._canonical_base = ""
         self._secrets: dict[str, object] = {}
         self._generated: set[str] = set()
@@ -62,6 +63,7 @@ class _Extension:
             return
         with _as_sphinx_error():
             options = _config.read_settings(app, self._secrets).options
+            self._strays = StrayFinder(app.outdir)
             self._canonical_base = _config.canonical_base(app, options)
             self._build = Build(
                 app.outdir,
@@ -70,6 +72,7 @@ class _Extension:
                 docs=app.srcdir,
                 format_date=partial(_page_dates.format_date, app),
                 copied_directories=copied_directories(app),
+                option_prefix=_config.PREFIX,
             )
 
     def env_updated(self, app: Sphinx, env: object) -> list[str]:
@@ -96,7 +99,8 @@ class _Extension:
             return
         with _as_sphinx_error():
             settings = _config.read_settings(app, self._secrets)
-            pages = collect_pages(app, self._build, self._generated)
+            own_pages = collect_pages(app, self._build, self._generated)
+            pages = with_written_files(app, own_pages, self._strays)
             self._generated = set()
             version = _multiversion.building_version(app)
             report = self._build.finish(

@@ -1,12 +1,13 @@
 """Turn Sphinx's environment into the core's Pages.
 
-The output directory is never listed, because deleted pages stay there. Page events are not enough
-either: they miss most pages in parallel builds and in rebuilds.
+Listing the output directory is not enough, because deleted pages stay there. Neither are page
+events: they miss most pages in parallel builds and in rebuilds.
 """
 
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,10 @@ from msgspec.structs import replace
 from sphinx.application import Sphinx
 
 from sitemap_ext import Page
-from sitemap_ext.host import Build, is_helper_page, write_file
+from sitemap_ext.host import Build, StrayFinder, is_helper_page, write_file
 from sphinx_sitemap_ext import _others, _traces
 from sphinx_sitemap_ext._configured import ConfiguredFiles
-from sphinx_sitemap_ext._copied import copied_files
+from sphinx_sitemap_ext._copied import copied_files, source_name
 from sphinx_sitemap_ext._locales import catalogues
 
 
@@ -61,6 +62,30 @@ def collect_pages(app: Sphinx, build: Build, generated_now: Collection[str]) -> 
     yield from copied_files(app)
     for name in _others.redirect_stubs(app, build):
         yield _page(app, name, rendered=False, omit="helper")
+
+
+def with_written_files(app: Sphinx, pages: Iterable[Page], strays: StrayFinder) -> list[Page]:
+    """Add the files that hooks and extensions wrote into the site."""
+    own = list(pages)
+    paths = {page.path for page in own}
+    store = _store(app, "-paths")
+    found = strays.find(paths, partial(_load, store), app.builder.name == "dirhtml")
+    write_file(store, json.dumps(sorted({*paths, *found.stale})).encode())
+    doctrees = source_name(str(app.doctreedir), str(app.outdir))
+    # Sphinx does not write these again in a rebuild, so they would come and go.
+    internal = ("_images/", "_sources/", "_static/", f"{doctrees}/")
+    return [*own, *(page for page in found.written if not page.path.startswith(internal))]
+
+
+def _store(app: Sphinx, suffix: str = "") -> Path:
+    """Return the file, beside the doctrees, that keeps a list of names for the next build."""
+    return Path(app.doctreedir, f"sitemap-ext-{app.builder.name}{suffix}.json")
+
+
+def _load(store: Path) -> set[str]:
+    with suppress(OSError, ValueError, TypeError):
+        return set(map(str, json.loads(store.read_bytes())))
+    return set()
 
 
 def _page(app: Sphinx, name: str, **fields: Any) -> Page:
@@ -109,14 +134,9 @@ def _generated_page(app: Sphinx, name: str) -> Page:
 
 
 def _generated_names(app: Sphinx, generated_now: Collection[str]) -> list[str]:
-    """Return this build's generated pages, and those that it skipped as up to date.
-
-    The names are saved beside the doctrees for the next build.
-    """
-    store = Path(app.doctreedir, f"sitemap-ext-{app.builder.name}.json")
-    earlier: set[str] = set()
-    with suppress(OSError, ValueError, TypeError):
-        earlier = set(map(str, json.loads(store.read_bytes())))
+    """Return this build's generated pages, and those that it skipped as up to date."""
+    store = _store(app)
+    earlier = _load(store)
     if generated_now:
         # A build that writes anything writes every generated page again, except viewcode's.
         modules = getattr(app.env, "_viewcode_modules", {})

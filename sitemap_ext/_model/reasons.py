@@ -46,7 +46,7 @@ class Omitted(Reason):
         "redirect",
         ("redirect", "redirects"),
         "it only redirects to another page",
-        "None is needed: the page that it leads to is listed instead.",
+        "None is needed if the page that it leads to is listed.",
     )
     CANONICAL = (
         "canonical",
@@ -119,6 +119,12 @@ class Omitted(Reason):
         ("in an asset directory", "in asset directories"),
         "it is a copied HTML file in a directory for assets or downloads",
         "Name it in the include option to list it.",
+    )
+    UNLINKED = (
+        "unlinked",
+        "unlinked",
+        "it was only copied, or is part of another page, and no listed page links to it",
+        "Link to it, or name it in the include option.",
     )
     UNBUILT = (
         "unbuilt",

@@ -97,7 +97,7 @@ def _mutual_links(
 
 
 def _links_from_options(page: ListedPage, site: Site, options: Options) -> _Links:
-    if not options.languages or not (page.read.page.rendered or is_html(page.read.page.path)):
+    if not options.languages or not page.read.is_html:
         return {}
     link = page.url[len(site.url) :]
     links = {tag: base + link for tag, base in options.languages.items()}

@@ -12,6 +12,7 @@ from sitemap_ext._pages.alternates import find_alternates, language_of
 from sitemap_ext._pages.front_matter import publication_date, relevant
 from sitemap_ext._pages.read import ReadPage
 from sitemap_ext._pages.select import ListedPage, Selection
+from sitemap_ext._site.built import BuiltSite
 from sitemap_ext._text import xml_text
 
 
@@ -43,8 +44,8 @@ class _Problems:
             messages.append(warning("bad-page-value", text, _lines(self.values)))
         if self.videos:
             text = (
-                f"Left out {count(len(self.videos), 'video')}. Add the missing files, or give the "
-                "missing fields under sitemap.videos in the page's front matter:"
+                f"Left out {count(len(self.videos), 'video')}. Publish each file where crawlers "
+                "may fetch it, and give missing fields under sitemap.videos in front matter:"
             )
             messages.append(notice("incomplete-video", text, _lines(self.videos)))
         return messages
@@ -71,8 +72,8 @@ def make_entries(
             settings.changefreq or changefreq,
             priority if settings.priority is None else settings.priority,
             alternates.get(page.url, ()),
-            _images(read, site) if options.images else (),
-            _videos(page, site, options, problems),
+            _images(read, selection.built) if options.images else (),
+            _videos(page, selection.built, options, problems),
             _news(read, problems),
             _group(page, site, options),
         )
@@ -106,13 +107,13 @@ def _news(read: ReadPage, problems: _Problems) -> News | None:
     return None
 
 
-def _images(read: ReadPage, site: Site) -> list[str]:
+def _images(read: ReadPage, site: BuiltSite) -> list[str]:
     from sitemap_ext._pages.media import usable_images
 
     return usable_images(read.content.images, site)
 
 
-def _videos(page: ListedPage, site: Site, options: Options, problems: _Problems) -> list[Video]:
+def _videos(page: ListedPage, site: BuiltSite, options: Options, problems: _Problems) -> list[Video]:
     read = page.read
     found = read.content.videos if options.videos else ()
     declared = read.front_matter.settings.videos

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from msgspec.structs import asdict, replace
 
 from sitemap_ext._html.content import youtube_thumbnail
-from sitemap_ext._model import Site, Video
+from sitemap_ext._model import Video
+from sitemap_ext._site.built import BuiltSite
 from sitemap_ext._protocol.limits import MAX_IMAGES, MAX_URL_LENGTH, MAX_VIDEO_TEXT
-from sitemap_ext._protocol.urls import path_of, resolve
+from sitemap_ext._protocol.urls import resolve
 from sitemap_ext._protocol.video import URL_FIELDS, video_problems
 from sitemap_ext._text import xml_text
 
@@ -22,15 +23,22 @@ class Skipped(NamedTuple):
     declared: bool
 
 
-def _is_missing(url: str, site: Site) -> bool:
+def _is_missing(url: str, site: BuiltSite) -> bool:
     """Tell whether a URL lies in the site but has no file there."""
-    inside = url.startswith(site.url)
-    return inside and not os.path.isfile(site.directory / path_of(url[len(site.url) :]).lstrip("/"))
+    path = site.path_of(url)
+    return path is not None and not os.path.isfile(site.directory / path.lstrip("/"))
 
 
-def usable_images(images: Sequence[str], site: Site) -> list[str]:
+def _unless_disallowed(video: Video | Skipped, site: BuiltSite) -> Video | Skipped:
+    urls = (getattr(video, name) for name in URL_FIELDS) if isinstance(video, Video) else ()
+    if blocked := [url for url in urls if url and site.blocks(url)]:
+        return Skipped(f"robots.txt disallows {' and '.join(blocked)}", False)
+    return video
+
+
+def usable_images(images: Sequence[str], site: BuiltSite) -> list[str]:
     usable = (url for url in images if len(url) <= MAX_URL_LENGTH and not _is_missing(url, site))
-    return list(usable)[:MAX_IMAGES]
+    return [url for url in usable if not site.blocks(url)][:MAX_IMAGES]
 
 
 def usable_videos(
@@ -39,7 +47,7 @@ def usable_videos(
     defaults: Video,
     page_url: str,
     base: str,
-    site: Site,
+    site: BuiltSite,
 ) -> Iterator[Video | Skipped]:
     """Combine the videos in a page's front matter with those found in its HTML.
 
@@ -50,7 +58,7 @@ def usable_videos(
         links = {name: getattr(video, name) for name in URL_FIELDS}
         video = replace(video, **{n: resolve(base, link) for n, link in links.items() if link})
         video = _filled(video, undeclared.pop(_identity(video), Video()))
-        yield _completed(video, defaults, page_url, declared=True)
+        yield _unless_disallowed(_completed(video, defaults, page_url, declared=True), site)
     for video in found:
         if undeclared.pop(_identity(video), None):
             result = _completed(video, defaults, page_url, declared=False)
@@ -58,7 +66,7 @@ def usable_videos(
             missing = [url for url in files if _is_missing(url, site)]
             if missing and isinstance(result, Video):
                 result = Skipped(f"the site has no file for {' and '.join(missing)}", False)
-            yield result
+            yield _unless_disallowed(result, site)
 
 
 def _identity(video: Video) -> str:

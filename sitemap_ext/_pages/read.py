@@ -36,6 +36,21 @@ class ReadPage(Struct, frozen=True):
         """What messages call the page."""
         return self.page.source_name or self.page.path
 
+    @property
+    def is_html(self) -> bool:
+        return self.page.rendered or is_html(self.page.path)
+
+    @property
+    def is_written(self) -> bool:
+        """False for a page that is known only so that the report can say why it is missing."""
+        return self.page.omit not in ("draft", "unbuilt")
+
+    @property
+    def may_be_in_theme_list(self) -> bool:
+        """True for a page that the generator rendered, or that looks like one."""
+        has_canonical = bool(self.head.canonicals) and not self.urls.redirect
+        return self.is_written and (self.page.rendered or has_canonical)
+
 
 def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[ReadPage]:
     """Read the pages, except missing files and copied files that are neither HTML nor included."""

@@ -1,45 +1,28 @@
 """Decide which pages are listed and under which URL, and why the others are left out."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from sitemap_ext._generators.platforms import reaches_crawlers
 from sitemap_ext._messages import Message, SitemapError, count, warning
 from sitemap_ext._model import Omitted, Site
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
+from sitemap_ext._pages.links import LinkSearch, pages_that_need_a_link
 from sitemap_ext._pages.read import ReadPage
-from sitemap_ext._protocol.limits import MAX_URL_LENGTH, MIN_URL_LENGTH
-from sitemap_ext._protocol.robots import Robots, site_robots
-from sitemap_ext._protocol.urls import (
-    files_behind,
-    is_absolute,
-    is_html,
-    page_key,
-    path_of,
-    resolve,
-    restyle,
-    same_page,
-    without_credentials,
-)
+from sitemap_ext._protocol.urls import files_behind, is_absolute, link_to, page_key, path_of, resolve, restyle, same_page, without_credentials
 from sitemap_ext._record import Record
-from sitemap_ext._site.indexable import why_not_a_page
+from sitemap_ext._site.built import BuiltPage, BuiltSite, build_record, has_sitemap
+from sitemap_ext._site.indexable import Omission, shared_canonical, why_not_for_readers, why_not_indexable
 
 #: The reasons that nobody can see in the built site.
 _INVISIBLE_REASONS = (
     *(Omitted.EXCLUDED, Omitted.OPTED_OUT, Omitted.HELPER, Omitted.DRAFT),
-    *(Omitted.FALLBACK, Omitted.DUPLICATE, Omitted.LENGTH),
+    *(Omitted.FALLBACK, Omitted.DUPLICATE, Omitted.LENGTH, Omitted.UNLINKED),
 )
-
-
-class Omission(NamedTuple):
-    reason: Omitted
-    #: The URL or the file that the reason concerns.
-    detail: str | None = None
 
 
 class ListedPage(Struct, frozen=True):
@@ -51,6 +34,8 @@ class OmittedPage(Struct, frozen=True):
     url: str
     read: ReadPage
     omission: Omission
+    #: True if the author hid the page or never linked to it, whatever `omission` names.
+    is_hidden: bool
 
 
 class Selection(NamedTuple):
@@ -60,45 +45,76 @@ class Selection(NamedTuple):
     omitted: list[OmittedPage]
     #: Each URL of `extra_urls` that is not a page, with the reason if it is left out.
     extra_urls: dict[str, Omission | None]
+    #: The record of each directory into which another build wrote a site with its own sitemap.
+    subprojects: dict[str, Record]
+    built: BuiltSite
+
+
+class _Verdict(Struct):
+    """What is known so far about one page."""
+
+    url: str
+    read: ReadPage
+    #: The reason in the built page, or from its generator.
+    own: Omission | None
+    #: The reason that the author gave, or that the page is unlinked.
+    hidden: Omission | None
+
+    @property
+    def omission(self) -> Omission | None:
+        return self.own or self.hidden
 
 
 def select(pages: Iterable[ReadPage], site: Site, options: Options) -> Selection:
     """Give each page its URL, and sort the pages into those listed and those left out."""
-    filters = _UrlFilters(site, options)
+    built = BuiltSite.for_writing(site.directory, site.url, site.root)
     located = [(restyle(_own_url(read, site), options.url_style), read) for read in pages]
     # Of several files with one URL, the one that is served there comes first, and stays.
     located.sort(key=lambda pair: (pair[0], pair[1].generator_url != pair[0], pair[1].page.path))
+    subprojects = {} if site.lists_unlinked else _subprojects((r for _, r in located), site)
+    exclude = Patterns(options.exclude)
+
+    def excluded(url: str, generator_url: str, source_name: str | None) -> Omission | None:
+        for each in (url, generator_url):
+            if pattern := exclude.pattern_for_page(built.link(each), source_name):
+                return Omission(Omitted.EXCLUDED, pattern)
+        return None
+
+    verdicts = [
+        _Verdict(
+            url,
+            read,
+            _own_omission(url, read, built, read.included),
+            _hidden_at_source(read, subprojects)
+            or excluded(url, read.generator_url, read.page.source_name),
+        )
+        for url, read in located
+    ]
+    _accept_framed_pages(verdicts, built)
+    extra = _extra_urls(site, options)
+    if not site.lists_unlinked:
+        others = (*options.languages.values(), *(site.url + link_to(p) for p in subprojects))
+        _hide_unlinked_pages(verdicts, (*extra, *others), site)
 
     listed: list[ListedPage] = []
     omitted: list[OmittedPage] = []
-
-    def omission_of(url: str, read: ReadPage) -> Omission | None:
-        omission = _page_omission(read, site)
-        return omission or filters.omission(url, read.generator_url, read.page.source_name)
-
-    frames = {
-        resolve(read.urls.base, frame)
-        for url, read in located
-        if read.head.frames and not omission_of(url, read)
-        for frame in read.head.frames
-    }
-    for url, read in located:
-        # The page in a frame needs no title, since its frameset has one.
-        omission = omission_of(url, replace(read, included=True) if url in frames else read)
-        if not omission and listed and listed[-1].url == url:
+    for each in verdicts:
+        omission = each.omission
+        if not omission and listed and listed[-1].url == each.url:
             omission = Omission(Omitted.DUPLICATE, listed[-1].read.page.path)
         if omission:
-            omitted.append(OmittedPage(url, read, omission))
+            omitted.append(OmittedPage(each.url, each.read, omission, bool(each.hidden)))
         else:
-            listed.append(ListedPage(url, read))
+            listed.append(ListedPage(each.url, each.read))
 
-    known = {page_key(url) for url, _ in located} if options.extra_urls else set()
+    known = {page_key(url) for url, _ in located} if extra else set()
     extra_urls = {
-        url: filters.omission(restyle(url, options.url_style), url, None)
-        for url in _extra_urls(site, options)
+        url: excluded(restyle(url, options.url_style), url, None)
+        or why_not_indexable(built, url, None)
+        for url in extra
         if page_key(url) not in known
     }
-    return Selection(listed, omitted, extra_urls)
+    return Selection(listed, omitted, extra_urls, subprojects, built)
 
 
 def record_entries(selection: Selection, site: Site) -> Record:
@@ -106,8 +122,7 @@ def record_entries(selection: Selection, site: Site) -> Record:
     omitted = (
         each.read.page.path
         for each in selection.omitted
-        if each.omission.reason in _INVISIBLE_REASONS
-        and not why_not_a_page(each.read.page.path, each.read.head)
+        if each.omission.reason in _INVISIBLE_REASONS and not why_not_for_readers(_built(each.read))
     )
     extra = (url[len(site.url) :] for url, omission in selection.extra_urls.items() if not omission)
     return Record().adding("omitted", omitted).adding("extra", extra)
@@ -118,17 +133,23 @@ def shared_canonical_warnings(selection: Selection) -> list[Message]:
     groups = defaultdict(list)
     for each in selection.omitted:
         if each.omission.reason in (Omitted.CANONICAL, Omitted.FOREIGN):
-            groups[each.omission.detail].append(each.read)
-    url, pages = max(groups.items(), key=lambda pair: len(pair[1]), default=(None, []))
-    others = sum(each.url != url for each in selection.listed) + sum(map(len, groups.values()))
-    # True copies of one page have its title.
-    if 2 * len(pages) <= others or len({read.head.title for read in pages}) < 2:
+            groups[each.omission.detail or ""].append(each.read)
+    url = shared_canonical(
+        {url: [read.head.title for read in pages] for url, pages in groups.items()},
+        len(selection.listed) + sum(map(len, groups.values())),
+        lambda url: any(each.url == url for each in selection.listed),
+    )
+    if url is None:
         return []
     text = (
-        f"{count(len(pages), 'page')} name {url} as their canonical URL, so search engines ignore "
-        "them and they are not listed. Make the theme give each page its own canonical URL:"
+        f"{count(len(groups[url]), 'page')} name {url} as their canonical URL, so search engines "
+        "ignore them and they are not listed. Make the theme give each page its own canonical URL:"
     )
-    return [warning("shared-canonical", text, [read.name for read in pages], most=5)]
+    return [warning("shared-canonical", text, [read.name for read in groups[url]], most=5)]
+
+
+def _built(read: ReadPage) -> BuiltPage:
+    return BuiltPage.of(read.page.path, read.head, read.urls)
 
 
 def _own_url(read: ReadPage, site: Site) -> str:
@@ -143,46 +164,78 @@ def _own_url(read: ReadPage, site: Site) -> str:
     return read.generator_url
 
 
-def _page_omission(read: ReadPage, site: Site) -> Omission | None:
-    """Find a reason to leave a page out in what the page and its generator say."""
-    page, head = read.page, read.head
-    if read.urls.redirect:
-        return Omission(Omitted.REDIRECT, read.urls.redirect)
-    if page.omit and not (page.omit == "helper" and read.included):
+def _own_omission(url: str, read: ReadPage, built: BuiltSite, included: bool) -> Omission | None:
+    """Find a reason to leave a page out in the built site, or in what its generator says."""
+    page = read.page
+    if page.omit and not read.urls.redirect and not (page.omit == "helper" and read.included):
         return Omission(Omitted.named(page.omit))
-    if not read.included and (page.rendered or is_html(page.path)):
-        if reason := why_not_a_page(page.path, head, rendered=page.rendered):
-            return Omission(reason)
-    if head.noindex:
-        return Omission(Omitted.NOINDEX)
-    for canonical in read.urls.canonicals:
-        if not same_page(canonical, read.generator_url) and not _is_alias(canonical, page.alias):
-            inside = f"{canonical}/".startswith(site.url)
-            return Omission(Omitted.CANONICAL if inside else Omitted.FOREIGN, canonical)
-    return Omission(Omitted.OPTED_OUT) if read.front_matter.opted_out else None
+    return why_not_indexable(
+        built, url, _built(read), rendered=page.rendered, included=included, alias=page.alias
+    )
 
 
-def _is_alias(url: str, alias: str | None) -> bool:
-    return alias is not None and same_page(url, resolve("", alias) or alias)
+def _hidden_at_source(read: ReadPage, subprojects: dict[str, Record]) -> Omission | None:
+    """Tell whether the page's front matter, or the build that made it, keeps it out."""
+    if read.front_matter.opted_out:
+        return Omission(Omitted.OPTED_OUT)
+    path = read.page.path
+    for directory, record in subprojects.items():
+        if path.startswith(directory) and record.has("omitted", path[len(directory) :]):
+            return Omission(Omitted.EXCLUDED, f"in the build of {directory}")
+    return Omission(Omitted.EXCLUDED) if read.page.omit == "excluded" else None
 
 
-class _UrlFilters:
-    """The `exclude` option, robots.txt and the limits on a URL's length."""
+def _subprojects(pages: Iterable[ReadPage], site: Site) -> dict[str, Record]:
+    written = (read.page.path for read in pages if not (read.page.source or read.page.rendered))
+    directories = {f"{each}/" for path in written for each in PurePosixPath(path).parents[:-1]}
+    return {
+        path: build_record(site.directory / path)
+        for path in sorted(directories)
+        if has_sitemap(site.directory / path)
+    }
 
-    def __init__(self, site: Site, options: Options) -> None:
-        self._site_url = site.url
-        self._robots = site_robots(site.directory) if reaches_crawlers(site.url) else Robots()
-        self._exclude = Patterns(options.exclude)
 
-    def omission(self, url: str, generator_url: str, source_name: str | None) -> Omission | None:
-        links = {each[len(self._site_url) :] for each in (url, generator_url)}
-        if any(self._exclude.match_page(link, source_name) for link in links):
-            return Omission(Omitted.EXCLUDED)
-        if self._robots.blocks(url):
-            return Omission(Omitted.DISALLOWED)
-        if not MIN_URL_LENGTH <= len(url) <= MAX_URL_LENGTH:
-            return Omission(Omitted.LENGTH, f"{len(url):,} characters")
-        return None
+def _accept_framed_pages(verdicts: Sequence[_Verdict], built: BuiltSite) -> None:
+    """Take the pages that a frameset shows as pages. They need no title, since it has one."""
+    frames = {
+        resolve(each.read.urls.base, frame)
+        for each in verdicts
+        if not each.omission
+        for frame in each.read.head.frames
+    }
+    for each in verdicts if frames else ():
+        if each.url in frames:
+            each.own = _own_omission(each.url, each.read, built, included=True)
+
+
+def _hide_unlinked_pages(verdicts: Sequence[_Verdict], entrances: Iterable[str], site: Site) -> None:
+    """Hide each page that needs a link and has none. `entrances` are URLs that need no link."""
+    shown = [each for each in verdicts if not each.hidden]
+    need_a_link = pages_that_need_a_link([each.read for each in verdicts])
+    # A page that is left out anyway matters only if it could get into the theme's list.
+    waiting = [
+        each
+        for each in shown
+        if each.read.page.path in need_a_link and (not each.own or each.read.may_be_in_theme_list)
+    ]
+    if not waiting:
+        return
+    search = LinkSearch(
+        (each.read for each in waiting),
+        (each.read for each in shown if each.read.urls.redirect),
+        {each.read.page.path for each in waiting if each.own},
+        site,
+    )
+    starts = (
+        each.read
+        for each in verdicts
+        if not (each.omission or each.read.page.path in need_a_link)
+        or (each.read.is_written and same_page(each.read.generator_url, site.url))
+    )
+    search.follow((site.url, *entrances), starts)
+    for each in waiting:
+        if each.read.page.path in search.unreached:
+            each.hidden = Omission(Omitted.UNLINKED)
 
 
 def _extra_urls(site: Site, options: Options) -> list[str]:

@@ -15,7 +15,7 @@ _PAGES_TRIED = 3
 
 
 class ThemePages(NamedTuple):
-    #: Every page that the generator made, or none if no theme reads the list.
+    #: The generator's pages that the author did not hide. None if no theme reads the list.
     pages: Sequence[ReadPage] = ()
     #: True if the listed pages cannot take their place, even if they fit into one file.
     always: bool = False
@@ -25,8 +25,8 @@ def theme_pages(selection: Selection, site: Site, options: Options) -> ThemePage
     """Return the pages for the theme's full list, as the `theme_sitemap` option asks."""
     if options.theme_sitemap == "replace":
         return ThemePages()
-    listed = [each for each in selection.listed if _made_by_generator(each.read)]
-    omitted = [each for each in selection.omitted if _made_by_generator(each.read)]
+    listed = [each for each in selection.listed if each.read.may_be_in_theme_list]
+    omitted = [each for each in selection.omitted if _is_for_the_theme(each, site, options)]
     both: list[ListedPage | OmittedPage] = [*listed, *omitted]
     both.sort(key=lambda p: (p.url, p.read.generator_url != p.url, p.read.page.path))
     pages = [each.read for each in both]
@@ -45,6 +45,15 @@ def theme_pages(selection: Selection, site: Site, options: Options) -> ThemePage
     return ThemePages(pages, restyled or lacks_home or lacks_needed_page)
 
 
+def _is_for_the_theme(page: OmittedPage, site: Site, options: Options) -> bool:
+    """Tell whether the theme's list names a page that is left out. Anyone can read that list."""
+    if not page.read.may_be_in_theme_list:
+        return False
+    is_asked_for = options.theme_sitemap == "keep" and page.read.page.rendered
+    # Without the home page, the theme takes the list for that of another site.
+    return not page.is_hidden or is_asked_for or same_page(page.read.generator_url, site.url)
+
+
 def _has_language_switch(read: ReadPage) -> bool:
     """Tell whether the page links to other languages' sites, and not to its own translations.
 
@@ -52,11 +61,6 @@ def _has_language_switch(read: ReadPage) -> bool:
     """
     targets = [resolve(read.urls.base, link) or "" for _, link in read.head.alternates]
     return bool(targets) and not any(same_page(each, read.generator_url) for each in targets)
-
-
-def _made_by_generator(read: ReadPage) -> bool:
-    has_canonical = bool(read.head.canonicals) and not read.urls.redirect
-    return read.page.omit not in ("draft", "unbuilt") and (read.page.rendered or has_canonical)
 
 
 def _sitemap_use(pages: Sequence[ReadPage], site: Site) -> SitemapUse | None:

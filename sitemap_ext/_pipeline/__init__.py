@@ -20,6 +20,10 @@ from sitemap_ext._pipeline.dating import (
     date_from_git,
     keep_replaced_dates,
 )
+from datetime import date
+from sitemap_ext._protocol.urls import page_key
+from sitemap_ext._site.built import index_names
+from sitemap_ext._writer.names import DEFAULT_SITEMAP
 from sitemap_ext._report import Report
 from sitemap_ext._report.pages import page_reports
 from sitemap_ext._report.summary import nothing_listed, summary
@@ -54,6 +58,8 @@ def run(
     else:
         dated = date_from_git(selection.listed, theme.pages, site, options)
     dated = keep_replaced_dates(dated, selection.listed, site, options)
+    if selection.subprojects and options.lastmod:
+        dated = dated._replace(dates=dated.dates | _dates_of_subprojects(selection, site))
     entries, notes, page_messages = make_entries(selection, dated.dates, site, options)
     messages = [*shared_canonical_warnings(selection), *page_messages, *dated.messages]
 
@@ -81,6 +87,24 @@ def run(
         pages=reports,
         removed=removed,
     )
+
+
+def _dates_of_subprojects(selection: Selection, site: Site) -> dict[str, Lastmod]:
+    """Return the dates that the subprojects' own sitemaps give their pages, by path."""
+    from sitemap_ext._dates.replaced import dates_in_sitemap, without_build_times
+
+    found: dict[str, date] = {}
+    for directory, record in selection.subprojects.items():
+        names = index_names(site.directory / directory) if record else [DEFAULT_SITEMAP]
+        for name in (directory + each for each in names):
+            if (site.directory / name).is_file():
+                dates = dates_in_sitemap(site, name)
+                found |= dates if record else without_build_times(dates, site, name)
+    return {
+        each.read.page.path: Lastmod(value, "sitemap")
+        for each in selection.listed
+        if not each.read.page.source and (value := found.get(page_key(each.url)))
+    }
 
 
 def _dates_required(dated: SiteDates) -> Message:

@@ -6,22 +6,57 @@ from importlib.resources import files
 
 import msgspec
 
-from sitemap_ext._model import Omitted, Undated
+from sitemap_ext._model import Omitted, Site, Undated
+from sitemap_ext._options.spelling import respell
 from sitemap_ext._model.reasons import Reason
 from sitemap_ext._report import Report
 from sitemap_ext._text import encodable
 
 
-def render_report(report: Report, suffix: str) -> bytes:
+#: What the page tells a reader to do. These are here so that options are spelt for the generator.
+_ADVICE = {
+    "set": "To set the date yourself, give the page a lastmod in its front matter.",
+    "page": "Change or remove lastmod in the page's front matter.",
+    "git": (
+        "If that commit changed nothing for readers, add its hash to .git-blame-ignore-revs or to "
+        "git_ignore_commits:"
+    ),
+    "undo": (
+        "To give the page its earlier date back, add this to .git-blame-ignore-revs or to "
+        "git_ignore_commits:"
+    ),
+    "ignore": "If a part changes by itself, add its selector to content_ignore:",
+    "output": (
+        "Only the output of its code changed. To make that count, name what the code reads in "
+        "depends_on."
+    ),
+    "mass-change": "The same happened to most pages, so it does not count.",
+    "ignored-commit": "Its commits are ignored. To make it count, take them off that list.",
+    "removed": "If readers still link to it, add a redirect to the page that took its place.",
+    "unknown": (
+        "The generator built no such page. Check its spelling, and that the source is in the docs "
+        "directory. Sphinx skips what exclude_patterns matches. MkDocs skips hidden files, and a "
+        "README.md beside an index.md."
+    ),
+}
+
+
+def render_report(report: Report, suffix: str, site: Site, option_prefix: str = "") -> bytes:
     """Render JSON if `suffix` is `.json`, and otherwise an HTML page that needs no other file."""
     data = _encodable(msgspec.to_builtins(report))
     if suffix.lower() == ".json":
         return msgspec.json.format(msgspec.json.encode(data)) + b"\n"
-    reasons = {"omitted": _describe(Omitted), "undated": _describe(Undated)}
+    context = {
+        "omitted": _describe(Omitted, option_prefix),
+        "undated": _describe(Undated, option_prefix),
+        "advice": {key: respell(text, option_prefix) for key, text in _ADVICE.items()},
+        # A pasted path of a source or of a built file has one of these names in it.
+        "directories": _encodable([site.docs.name, site.directory.name]),
+    }
     parts = {
         b"STYLE": _resource("report.css"),
-        b"SCRIPT": _resource("report.js"),
-        b"REASONS": _script_json(reasons),
+        b"SCRIPT": b"".join(map(_resource, ("rows.js", "search.js", "answer.js", "report.js"))),
+        b"CONTEXT": _script_json(context),
         b"REPORT": _script_json(data),
     }
     # One pass, so that a page's text is never taken for a placeholder.
@@ -32,9 +67,12 @@ def _resource(name: str) -> bytes:
     return files(__package__).joinpath(name).read_bytes()
 
 
-def _describe(reasons: Iterable[Reason]) -> dict[str, dict[str, str]]:
+def _describe(reasons: Iterable[Reason], option_prefix: str) -> dict[str, dict[str, str]]:
     fields = ("label", "plural", "explanation", "fix")
-    return {reason.key: {name: getattr(reason, name) for name in fields} for reason in reasons}
+    return {
+        reason.key: {name: respell(getattr(reason, name), option_prefix) for name in fields}
+        for reason in reasons
+    }
 
 
 def _script_json(value: object) -> bytes:

@@ -1,91 +1,5 @@
-"use strict";
-const $ = selector => document.querySelector(selector);
-const report = JSON.parse($("#report").textContent);
-const reasons = JSON.parse($("#reasons").textContent);
+
 const ROWS_AT_ONCE = 500;
-
-const number = value => value.toLocaleString("en");
-const pagesText = total => `${number(total)} ${total === 1 ? "page" : "pages"}`;
-const capital = text => text[0].toUpperCase() + text.slice(1);
-const fold = text => text.normalize("NFC").toLowerCase();
-
-/** Create an element. Strings are added as text, so nothing in a page's name can become markup. */
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.filter(Boolean));
-  return element;
-}
-
-// Rows: each page as the texts that the table shows. The filter searches these same texts.
-
-/** Each range starts at the end of the one before it. The numbers are days. */
-const AGES = [
-  {key: "age-week", label: "Under 1 week", below: 7},
-  {key: "age-month", label: "1 week to 1 month", below: 30},
-  {key: "age-6-months", label: "1 to 6 months", below: 183},
-  {key: "age-year", label: "6 to 12 months", below: 365},
-  {key: "age-2-years", label: "1 to 2 years", below: 730},
-  {key: "age-older", label: "Over 2 years", below: Infinity},
-];
-const CHANGES = {
-  added: {label: "Added", tone: "good"},
-  changed: {label: "Re-dated", tone: "good"},
-  removed: {label: "Removed", tone: "bad"},
-};
-const DATE_SOURCES = {
-  page: "Front matter",
-  mtime: "File time",
-  sitemap: "Kept from the replaced sitemap",
-  previous: "Carried over from the last deploy",
-  deploy: "Set by this deploy",
-};
-
-// Ages count from the moment of reading, so that the file's bytes do not depend on the clock.
-const now = Date.now();
-const ageKey = lastmod => AGES.find(age => (now - Date.parse(lastmod)) / 864e5 < age.below).key;
-
-function decode(text) {
-  try { return decodeURIComponent(text); } catch { return text; }
-}
-
-function statusCell(page, change) {
-  const reason = page.reason && `Left out: ${reasons.omitted[page.reason].label}`;
-  const [first, second] = [CHANGES[change]?.label, page.listed && !change ? "Listed" : reason].filter(Boolean);
-  const tone = CHANGES[change]?.tone ?? (reason ? "warn" : "");
-  return {tone, lines: [first, second, page.detail && decode(page.detail), ...page.notes]};
-}
-
-function originCell(page) {
-  if (page.no_date_key) return {lines: [capital(reasons.undated[page.no_date_key].label), page.date_file]};
-  const commit = page.date_commit && `commit ${page.date_commit.slice(0, 10)}`;
-  return {lines: [DATE_SOURCES[page.date_from], page.date_file, commit]};
-}
-
-function toRow(page, isRemoved) {
-  const change = isRemoved ? "removed" : page.change in CHANGES ? page.change : null;
-  const isInside = page.url.startsWith(report.site_url);
-  const name = decode(isInside ? `/${page.url.slice(report.site_url.length)}` : page.url);
-  const date = page.lastmod ? page.lastmod.slice(0, 10) : page.listed && "No date";
-  const cells = {
-    page: {lines: [name, page.source], href: isInside && page.reason !== "unbuilt" && page.url},
-    status: statusCell(page, change),
-    date: {lines: [date], tone: page.lastmod ? "" : "warn", title: page.lastmod},
-    from: originCell(page),
-  };
-  for (const cell of Object.values(cells)) cell.lines = cell.lines.filter(Boolean);
-  return {
-    page, change, cells,
-    age: page.lastmod && ageKey(page.lastmod),
-    text: fold(Object.values(cells).flatMap(cell => cell.lines).join("\n")),
-  };
-}
-
-// A removed page that is still built has a row already, which says why it is now left out.
-const removed = new Set(report.removed);
-const known = new Set(report.pages.map(page => page.url));
-const gone = [...removed].filter(url => !known.has(url)).map(url => ({url, notes: []}));
-const rows = [...report.pages, ...gone].map(page => toRow(page, removed.has(page.url) && !page.listed));
-const isCompared = report.removed !== null;
 
 // Views: the groups of rows that the buttons and the menu choose from, by their key in the URL.
 
@@ -108,7 +22,7 @@ for (const age of AGES) addView(age.key, age.label, row => row.age === age.key);
 /** Add a view for each reason that some page has. Return those reasons, the most frequent first. */
 function addReasonViews(kind, field) {
   const used = [...new Set(report.pages.map(page => page[field]).filter(Boolean))].map(name => {
-    const key = `${kind}-${name}`, reason = reasons[kind][name];
+    const key = `${kind}-${name}`, reason = context[kind][name];
     addView(key, `${views.get(kind).label}: ${reason.label}`, row => row.page[field] === name);
     return {key, kind, ...reason, total: views.get(key).total};
   });
@@ -122,7 +36,7 @@ const COLUMNS = {
   page: {label: "Page", key: row => row.cells.page.lines[0]},
   status: {label: "Status", key: row => row.cells.status.lines[0]},
   date: {label: "Last change", key: row => row.page.lastmod ?? ""},
-  from: {label: "Date from", key: row => row.cells.from.lines[0] ?? ""},
+  from: {label: "Cause", key: row => row.cells.from.lines[0] ?? ""},
 };
 const DEFAULTS = {
   show: views.get("deploy")?.total ? "deploy" : "all",
@@ -154,18 +68,6 @@ function update(changes) {
 
 // Drawing
 
-/** Return a test for the rows that show every typed word. A pasted URL or commit matches too. */
-function matcher(typed) {
-  const tests = typed.split(/\s+/).filter(Boolean).map(word => {
-    const term = fold(word), decoded = fold(decode(word));
-    const isUrl = term.includes("://"), mayBeCommit = term.length > 10;
-    return ({text, page}) => text.includes(term) || text.includes(decoded)
-      || (isUrl && fold(decode(page.url)).startsWith(decoded))
-      || (mayBeCommit && page.date_commit?.startsWith(term));
-  });
-  return row => tests.every(test => test(row));
-}
-
 /** Compare two rows by the chosen column. Empty cells come last in both directions. */
 function compare(first, second) {
   const [a, b] = [first, second].map(COLUMNS[state.sort].key);
@@ -178,12 +80,39 @@ function rowElement(row) {
     const cell = make("td", {className: tone ?? "", title: title ?? ""},
       href ? make("a", {href}, first) : first, ...rest.map(line => make("small", {}, line)));
     cell.dataset.label = COLUMNS[column].label;
+    if (column === "status") {
+      const why = make("button", {onclick: () => explain(row), ariaLabel: `Explain ${row.name}`}, "Why?");
+      cell.insertBefore(make("span", {}, " ", why), cell.querySelector("small"));
+    }
     return cell;
   }));
 }
 
+/** Show the answer for one page, as if its URL had been pasted. */
+function explain(row) {
+  update({show: "all", filter: locate(row.page.url) === row ? row.page.url : row.page.path});
+  $("#search").focus();
+  $("#find").scrollIntoView();
+}
+
+function goToTable() {
+  Object.assign($("#pages"), {tabIndex: -1}).focus();
+  $("#pages").scrollIntoView();
+}
+
+function drawAnswer(named, found) {
+  const several = found.length > 1 && make("button", {onclick: goToTable},
+    `${pagesText(found.length)} match. See them in the table.`);
+  const unknown = [make("p", {className: "warn"}, "No page matches."), make("p", {}, context.advice.unknown)];
+  $("#answer").hidden = !state.filter.trim();
+  $("#answer").replaceChildren(...[...named ? answerFor(named) : found.length ? [] : unknown, several].filter(Boolean));
+}
+
 function draw() {
-  const found = rows.filter(matcher(state.filter));
+  const {named, found} = search(state.filter);
+  drawAnswer(named, found);
+  const reasonsInView = usedReasons.filter(({key, kind}) => state.show === key || state.show === kind);
+  $("#fixes").replaceChildren(...reasonsInView.map(adviceItem));
   const shown = found.filter(views.get(state.show).test).sort(compare);
   if ($("#search").value !== state.filter) $("#search").value = state.filter;
   $("#show").value = state.show;
@@ -204,8 +133,8 @@ function draw() {
 /** Make a button that shows a view's pages in the table. Pressing it again shows all pages. */
 function viewButton(key, ...children) {
   function onclick() {
-    update({show: state.show === key ? "all" : key, filter: ""});
-    if ($("#pages").getBoundingClientRect().top > innerHeight - 150) $("#pages").scrollIntoView();
+    update({show: state.show === key ? "all" : key});
+    if ($("#pages").getBoundingClientRect().top > innerHeight / 2) $("#pages").scrollIntoView();
   }
   return make("button", {value: key, ariaPressed: "false", onclick}, ...children);
 }
@@ -220,9 +149,11 @@ function drawOverview() {
   $("#totals").append(...["listed", "dated", "undated", "omitted"].map(figure));
   if (isCompared) {
     const unchanged = report.pages.filter(page => page.change === "unchanged").length;
+    const held = views.get("held").total;
     $("#deploy").hidden = false;
-    $("#changes").append(...[...Object.keys(CHANGES), "deploy"].map(figure));
-    $("#unchanged").textContent = `${pagesText(unchanged)} did not change.`;
+    $("#changes").append(...["added", "changed", "removed", "deploy"].map(figure));
+    $("#unchanged").textContent = `${pagesText(unchanged)} kept ${unchanged === 1 ? "its" : "their"} date`
+      + (held ? `, ${number(held)} although the content differs.` : ".");
   }
   const bars = [...AGES.map(age => age.key), "undated"];
   const longest = Math.max(1, ...bars.map(key => views.get(key).total));
@@ -233,13 +164,16 @@ function drawOverview() {
   }));
 }
 
+function adviceItem({key, kind, label, plural, total, explanation, fix}) {
+  return make("li", {},
+    viewButton(key, `${views.get(kind).label}: ${number(total)} ${total === 1 ? label : plural}`),
+    paragraph("Why:", `${explanation}.`),
+    paragraph("Fix:", fix));
+}
+
 function drawAdvice() {
   $("#advice").hidden = usedReasons.length === 0;
-  $("#advice ul").append(...usedReasons.map(({key, kind, label, plural, total, explanation, fix}) =>
-    make("li", {},
-      viewButton(key, `${views.get(kind).label}: ${number(total)} ${total === 1 ? label : plural}`),
-      make("p", {}, make("b", {}, "Why: "), `${explanation}.`),
-      make("p", {}, make("b", {}, "Fix: "), fix))));
+  $("#advice ul").append(...usedReasons.map(adviceItem));
   for (const {level, code, text} of report.messages) {
     $(level === "notice" ? "#notices" : "#warnings").append(
       make("p", {className: "card"}, make("b", {}, `${capital(level)} [${code}] `), text));
@@ -255,12 +189,16 @@ function drawControls() {
     heading.dataset.column = sort;
     $("thead tr").append(heading);
   }
-  $("#search").oninput = () => update({filter: $("#search").value});
+  // The report opens on this deploy's changes, but a search is for any page.
+  $("#search").oninput = () => update({filter: $("#search").value, show: state.show === "deploy" ? "all" : state.show});
+  $("#find").onsubmit = event => {
+    event.preventDefault();
+    if (search(state.filter).found.length > 1) goToTable();
+  };
   $("#show").onchange = () => update({show: $("#show").value});
-  $("#skip").onclick = () => $("#search").focus();
   $("#widen").onclick = () => {
     update({show: "all"});
-    $("#search").focus();
+    goToTable();
   };
   $("#more").onclick = () => {
     const firstNew = state.rows;

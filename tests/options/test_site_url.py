@@ -2,9 +2,11 @@
 
 import pytest
 
+from sitemap_ext import Options, Page, generate
+from tests.support.git import commit, git
 from tests.support.mike import check_out
 from tests.support.output import URL, Output
-from tests.support.project import check, run
+from tests.support.project import check, html, run, write
 
 READ_THE_DOCS = "import os\nhtml_baseurl = os.environ.get('READTHEDOCS_CANONICAL_URL', {!r})"
 
@@ -72,3 +74,78 @@ def test_mikes_version_is_added_to_each_language(mkdocs, tmp_path):
     mike_deploy(mkdocs)
     site = Output(check_out(mkdocs, tmp_path / "live") / "1.0", f"{URL}en/1.0/")
     assert site.alternates() == {"": {"en": f"{URL}en/1.0/", "de": f"{URL}de/1.0/"}}
+
+
+def test_a_cname_file_gives_the_site_url(project):
+    project.url = None
+    project.static("CNAME", "\ufeffDocs.Example.org\r\n")
+    project.page("old")
+    project.options |= {"excludes" if project.suffix == ".rst" else "exclude": ["old/"]}
+    project.build()
+    assert Output(project.out, "https://docs.example.org/").links() == [""]
+
+
+@pytest.mark.parametrize(
+    ("cname", "env"), [("", {}), ("two words", {}), ("a.org", {"MIKE_DOCS_VERSION": "1.0"})]
+)
+def test_no_url_is_made_up_from_a_cname_file(tmp_path, monkeypatch, cname, env):
+    write(tmp_path / "CNAME", cname)
+    [message] = messages(tmp_path, monkeypatch, env)
+    assert message.code == "no-site-url"
+
+
+def messages(root, monkeypatch, env, site_url=None, setting="site_url in mkdocs.yml"):
+    write(root / "index.html", html())
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    options = Options(site_url=site_url, lastmod=(), robots=False)
+    return generate([Page("index.html")], root, options, root=root, url_setting=setting).messages
+
+
+@pytest.mark.parametrize(
+    ("remote", "env", "url"),
+    [
+        ("git@github.com:Ada/tool.git", {}, "https://ada.github.io/tool/"),
+        ("https://x:token@github.com/ada/Ada.github.io", {}, "https://ada.github.io/"),
+        ("ssh://git@gitlab.com/team/group/tool.git", {}, "https://team.gitlab.io/group/tool/"),
+        ("/srv/git/tool", {"GITHUB_REPOSITORY": "ada/tool"}, "https://ada.github.io/tool/"),
+        ("/srv/git/tool", {"NETLIFY": "true", "URL": "https://tool.org"}, "https://tool.org/"),
+        ("/srv/git/tool", {"CF_PAGES_URL": "https://1a.tool.pages.dev"}, "https://tool.pages.dev/"),
+    ],
+)
+def test_a_missing_site_url_comes_with_the_line_to_paste(tmp_path, monkeypatch, remote, env, url):
+    commit(tmp_path, "2020-01-01")
+    git(tmp_path, "remote", "add", "origin", remote)
+    assert messages(tmp_path, monkeypatch, env)[0].text.endswith(f"\n  site_url: {url}")
+    [message] = messages(tmp_path, monkeypatch, env, setting="html_baseurl in conf.py")
+    assert message.text.endswith(f'\n  html_baseurl = "{url}"')
+
+
+@pytest.mark.parametrize(
+    ("url", "env", "noticed"),
+    [
+        ("http://127.0.0.1:8000/", {"CI": "true"}, True),
+        ("https://example.com/", {"CI": "true"}, True),
+        ("https://example.com/", {}, False),
+        ("https://notexample.com/", {"CI": "true"}, False),
+    ],
+)
+def test_a_deploy_with_a_placeholder_url_gets_a_notice(tmp_path, monkeypatch, url, env, noticed):
+    commit(tmp_path, "2020-01-01")
+    found = [(each.level, each.code) for each in messages(tmp_path, monkeypatch, env, url)]
+    assert found == [("notice", "placeholder-site-url")] * noticed
+
+
+def test_entries_and_canonicals_follow_a_platform_that_publishes_below_the_site_url(project):
+    published = f"{URL}en/latest/"
+    project.page("a")
+    project.build(env={"READTHEDOCS": "True", "READTHEDOCS_CANONICAL_URL": published})
+    assert Output(project.out, published).links() == ["", "a/"]
+    assert f'href="{published}a/"' in (project.out / "a/index.html").read_text()
+
+
+def test_a_scheme_that_adds_the_language_and_version_is_not_doubled_on_read_the_docs(sphinx):
+    published = f"{URL}en/latest/"
+    sphinx.options, sphinx.settings = {"url_scheme": "{lang}{version}{link}"}, {"version": "latest"}
+    sphinx.build(env={"READTHEDOCS": "True", "READTHEDOCS_CANONICAL_URL": published})
+    assert Output(sphinx.out, published).links() == [""]

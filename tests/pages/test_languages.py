@@ -105,6 +105,8 @@ def test_materials_language_selector_names_only_the_home_pages(mkdocs):
         ("sr@latin", "sr-Latn", "sr"),
         ("sr_RS.UTF-8@latin", "sr-Latn-RS", "sr"),
         ("es-419", "es", "es"),
+        ("en_EU", "en", "en"),
+        ("en_UN", "en", "en"),
         ("no", "no", "no"),
         ("tl", "tl", "tl"),
         ("yue", None, "yue"),

@@ -6,7 +6,7 @@ import pytest
 
 from sitemap_ext import Alternate, Entry, News, Video, write_sitemaps
 from tests.support.output import URL, Output, parse, texts
-from tests.support.project import cli
+from tests.support.project import cli, html, write
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
 IMAGES = """
@@ -198,3 +198,20 @@ def test_noindex_for_news_keeps_a_page_in_the_main_sitemap_only(mkdocs):
     site = mkdocs.build(env=NOW)
     assert texts(parse(site / "sitemap-news.xml"), "*/s:loc") == [f"{URL}post/"]
     assert site.links() == ["", "post/", "quiet/"]
+
+
+def test_media_that_robots_txt_disallows_is_left_out(tmp_path):
+    for name in ("v.mp4", "p.png", "private/v.mp4", "private/p.png"):
+        write(tmp_path / name, b"")
+    write(tmp_path / "robots.txt", "User-agent: *\nDisallow: /private/\n")
+    tags = '<video src="{}v.mp4" poster="{}p.png" title="T" aria-description="D"></video>'
+    body = tags.format("private/", "") + '<img src="private/p.png"><img src="p.png">'
+    write(tmp_path / "index.html", html(body=body))
+    write(tmp_path / "poster.html", html(body=tags.format("", "private/")))
+    write(tmp_path / "public.html", html(body=tags.format("", "")))
+    log = cli("build", tmp_path, "--site-url", URL, "--videos", "--images")
+    entries = Output(tmp_path).entries()
+    assert [link for link, entry in entries.items() if videos(entry)] == ["public.html"]
+    assert texts(entries[""], "image:image/image:loc") == [f"{URL}p.png"]
+    assert f"index.html: robots.txt disallows {URL}private/v.mp4." in log
+    assert f"poster.html: robots.txt disallows {URL}private/p.png." in log

@@ -134,3 +134,28 @@ def test_extra_urls(project):
     assert project.build().links() == ["", "app/?x=1&y=2", "pricing", "shop/"]
     project.options["extra_urls"] = "https://example.org/"
     assert "extra_urls: 'https://example.org/' is not under" in project.fail()
+
+
+@pytest.mark.parametrize(
+    ("env", "vercel", "link"),
+    [
+        ({"CF_PAGES": "1"}, "{}", "a"),
+        ({"VERCEL": "1"}, '{"cleanUrls": true}', "a"),
+        ({"VERCEL": "1"}, "{}", "a.html"),
+    ],
+)
+def test_by_default_the_urls_are_those_that_the_platform_serves(project, env, vercel, link):
+    project.builder = "html"
+    project.settings = {"use_directory_urls": False}
+    project.file("vercel.json", vercel)
+    project.page("a")
+    site = project.build(env=env)
+    assert link in site.links()
+    assert canonical(site / "a.html") == URL + link
+
+
+def test_a_page_that_a_forced_rule_redirects_is_left_out(mkdocs):
+    mkdocs.pages("d", "e")
+    mkdocs.static("_redirects", "/d/ /e/ 301!\n")
+    assert mkdocs.build().links() == ["", "e/"]
+    assert "1 redirect" in mkdocs.log

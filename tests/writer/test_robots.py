@@ -83,3 +83,16 @@ def test_under_mike_the_notice_points_to_the_index_command(tmp_path, monkeypatch
     monkeypatch.setenv("MIKE_DOCS_VERSION", "1.0")
     assert "sitemap-ext index" in notice()
     assert "Sitemap:" not in notice()
+
+
+def test_only_a_file_that_crawlers_may_fetch_is_advertised(tmp_path):
+    def run(rules):
+        (tmp_path / "robots.txt").write_text(f"User-agent: *\n{rules}Disallow: /\n")
+        messages = write_sitemaps([Entry(URL)], tmp_path, URL).messages
+        return (tmp_path / "robots.txt").read_text().partition("Disallow: /\n")[2], messages
+
+    assert run("Allow: /sitemap.xml\n") == (f"Sitemap: {URL}sitemap.xml\n", ())
+    assert run("Allow: /sitemap\n") == (f"Sitemap: {URL}sitemap-index.xml\n", ())
+    _, [message] = run("")
+    assert (message.level, message.code) == ("notice", "sitemap-blocked")
+    assert message.text.endswith("\n  Allow: /sitemap-index.xml\n  Allow: /sitemap.xml")

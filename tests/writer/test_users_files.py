@@ -8,7 +8,7 @@ import pytest
 
 from sitemap_ext import Entry, write_sitemaps
 from sitemap_ext._options import Options
-from sitemap_ext._writer import Build, own_files
+from sitemap_ext._writer import WholeSite, own_files
 from sitemap_ext._writer import write as write_entries
 from tests.support.output import URL, Output
 from tests.support.project import cli, html, write
@@ -135,12 +135,12 @@ def test_the_old_key_file_does_not_survive_a_run_with_no_pages(tmp_path):
 def test_the_manifest_is_published_but_never_advertised_or_removed(tmp_path):
     name = "sitemap-manifest.json"
     for run, entries in enumerate([[], ENTRIES]):
-        build = Build(manifest=(name, str(run).encode()))
+        build = WholeSite(manifest=(name, str(run).encode()))
         assert write_entries(entries, tmp_path, URL, Options(), build).messages == ()
         assert json.loads((tmp_path / name).read_text()) == run
     assert list(Output(tmp_path).index()) == ["sitemap.xml"]
     assert "manifest" not in (tmp_path / "robots.txt").read_text()
-    write_entries([], tmp_path, URL, Options(), Build())
+    write_entries([], tmp_path, URL, Options(), WholeSite())
     assert os.listdir(tmp_path) == [name]
 
 

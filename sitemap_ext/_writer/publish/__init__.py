@@ -27,7 +27,8 @@ def publish(
     index = index_name(options.filename)
     index_url = site_url + link_to(index) if plan.indexed else None
     old_robots = read_robots(staging.directory)
-    robots = plan_robots(old_robots, index_url, options.robots, previous)
+    sitemap_urls = [site_url + link_to(each.name) for each in plan.indexed]
+    robots = plan_robots(old_robots, index_url, options.robots, previous, sitemap_urls)
 
     written = [*staging.names, index, *plan.index_copies] if plan.indexed else staging.names
     recorded = (name for name in written if not _is_manifest(name, plan))

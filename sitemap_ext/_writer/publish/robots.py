@@ -1,6 +1,8 @@
 """Add or remove the Sitemap line in robots.txt, and keep every other byte of the file."""
 
 import re
+from collections.abc import Sequence
+from urllib.parse import urlsplit
 from typing import NamedTuple
 
 from sitemap_ext._generators.mike import building_version
@@ -21,30 +23,51 @@ class RobotsChange(NamedTuple):
 
 
 def plan_robots(
-    current: bytes | None, index_url: str | None, mode: bool | str, previous: Record
+    current: bytes | None,
+    index_url: str | None,
+    mode: bool | str,
+    previous: Record,
+    sitemap_urls: Sequence[str] = (),
 ) -> RobotsChange:
-    """Add a line for `index_url`, and remove lines that earlier runs added for other URLs."""
-    wanted = index_url if mode else None
+    """Add a line for `index_url`, and remove lines that earlier runs added for other URLs.
+
+    If the file disallows the index, the lines name those of its `sitemap_urls` that it allows.
+    """
+    if index_url is None or not mode:
+        return RobotsChange(_remove_old_lines(current, (), previous))
+    robots = Robots(current or b"")
+    wanted, messages = [index_url], list[Message]()
+    if not reaches_crawlers(folder_of(index_url)):
+        messages.append(_subpath_notice(index_url))
+    elif blocked := list(filter(robots.blocks, (index_url, *sitemap_urls))):
+        allowed = [url for url in sitemap_urls if url not in blocked]
+        if index_url in blocked and allowed:
+            wanted = allowed
+            blocked.remove(index_url)
+        messages += [_blocked_notice(blocked)] if blocked else []
+
     data = _remove_old_lines(current, wanted, previous)
-    if wanted is None:
-        return RobotsChange(data)
-    messages = () if reaches_crawlers(folder_of(wanted)) else (_subpath_notice(wanted),)
     if data is None and mode == "auto" and on_read_the_docs():
         # Read the Docs generates a robots.txt that hides hidden versions. Ours would replace it.
-        return RobotsChange(None, messages=messages)
-    robots = Robots(data or b"")
+        return RobotsChange(None, messages=tuple(messages))
     if robots.garbled:
         text = (
             "robots.txt is not UTF-8 (it looks like UTF-16), so crawlers cannot read it and the "
             "Sitemap line was not added. Save it as UTF-8."
         )
         return RobotsChange(data, messages=(warning("robots-encoding", text),))
+
     # A line that the user wrote is not ours to remove later.
-    is_ours = wanted not in robots.sitemaps or previous.has("robots", wanted)
-    record = Record().adding("robots", [wanted]) if is_ours else Record()
-    if wanted not in robots.sitemaps:
-        data = _append(data or b"", f"Sitemap: {wanted}".encode())
-    return RobotsChange(data, record, messages)
+    ours = [url for url in wanted if url not in robots.sitemaps or previous.has("robots", url)]
+    for url in wanted:
+        if url not in robots.sitemaps:
+            data = _append(data or b"", f"Sitemap: {url}".encode())
+    return RobotsChange(data, Record().adding("robots", ours), tuple(messages))
+
+
+def _blocked_notice(urls: Sequence[str]) -> Message:
+    text = "robots.txt does not allow crawlers to fetch the sitemap. Add to its rules:"
+    return notice("sitemap-blocked", text, [f"Allow: {urlsplit(url).path}" for url in urls])
 
 
 def _subpath_notice(index_url: str) -> Message:
@@ -63,12 +86,12 @@ def _subpath_notice(index_url: str) -> Message:
     return notice("robots-subpath", f"{cause} {fix}", [f"Sitemap: {index_url}"])
 
 
-def _remove_old_lines(data: bytes | None, wanted: str | None, previous: Record) -> bytes | None:
+def _remove_old_lines(data: bytes | None, wanted: Sequence[str], previous: Record) -> bytes | None:
     if not data:
         return data
     for match in reversed(list(_OUR_LINE.finditer(data))):
         url = match[2].decode()
-        if url != wanted and previous.has("robots", url):
+        if url not in wanted and previous.has("robots", url):
             data = data[: match.start(1)] + data[match.end(1) :]
     return data or None
 

@@ -1,0 +1,124 @@
+"""Find the pages that nothing in the site leads to.
+
+A generator copies whatever lies among the sources, such as a file that was shared by its secret
+URL. And it renders the parts that other pages include as pages of their own. Neither belongs in a
+sitemap unless readers can get there.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import lru_cache
+from html import unescape
+
+from sitemap_ext._html.head import attribute, parse
+from sitemap_ext._model import Site
+from sitemap_ext._pages.read import ReadPage
+from sitemap_ext._protocol.urls import page_key, resolve
+
+_LINK_ATTRIBUTES = {"a": "href", "area": "href", "iframe": "src", "frame": "src"}
+#: Finds every link, and also some that are only text or in a comment. Parsing then decides.
+_POSSIBLE_LINK = re.compile(
+    rb"""(?:href|HREF|src|SRC)\s*=\s*(?:"([^"#?]*)|'([^'#?]*)|([^\s>#?]*))"""
+)
+
+
+def pages_that_need_a_link(pages: Sequence[ReadPage]) -> set[str]:
+    """Return the paths of the pages that were only copied, or that are part of another page."""
+    parts = {
+        file for each in pages for file in each.page.dependencies if file != each.page.source
+    }
+
+    def is_a_part(read: ReadPage) -> bool:
+        source = read.page.source
+        # The source of a generated page may be a module, which other pages document too.
+        return source is not None and source in parts and read.name.endswith(source.name)
+
+    return {
+        read.page.path
+        for read in pages
+        if not read.included and (not read.page.rendered or is_a_part(read))
+    }
+
+
+class LinkSearch:
+    """Follows links until every page in `waiting` has been reached, or no link is left.
+
+    A link leads on through any of the `redirects`. It does not lead on through the paths in
+    `dead_ends`, whose pages are not listed even if they are reached.
+    """
+
+    def __init__(
+        self, waiting: Iterable[ReadPage], redirects: Iterable[ReadPage], dead_ends: Container[str], site: Site
+    ) -> None:
+        self._site = site
+        self._dead_ends = dead_ends
+        self.unreached = {read.page.path: read for read in waiting}
+        self._targets = defaultdict[str, list[ReadPage]](list)
+        for read in (*self.unreached.values(), *redirects):
+            self._targets[page_key(read.generator_url)].append(read)
+        self._names = {posixpath.basename(key) for key in self._targets}
+        self._to_read: list[ReadPage] = []
+
+    def follow(self, urls: Iterable[str], pages: Iterable[ReadPage]) -> None:
+        """Go to these URLs, and follow the links of these pages and of every page reached."""
+        self._to_read += pages
+        for url in urls:
+            self._reach(url)
+        while self._to_read and self.unreached:
+            for url in self._links(self._to_read.pop()):
+                self._reach(url)
+
+    def _reach(self, url: str) -> None:
+        for read in self._targets.pop(_key(url), ()):
+            self._admit(read)
+            directory, slash, name = read.page.path.rpartition("/")
+            # API sites often navigate by script, so their pages have no links that we could see.
+            if slash and name in ("index.html", "index.htm") and not read.page.rendered:
+                for other in list(self.unreached.values()):
+                    if other.page.path.startswith(directory + slash) and not other.page.rendered:
+                        self._admit(other)
+
+    def _admit(self, read: ReadPage) -> None:
+        is_new = self.unreached.pop(read.page.path, None)
+        if read.urls.redirect or (is_new and read.page.path not in self._dead_ends):
+            self._to_read.append(read)
+
+    def _links(self, read: ReadPage) -> Iterator[str]:
+        if read.urls.redirect:
+            yield read.urls.redirect
+            return
+        yield from (self._site.url + link for link in read.page.translations.values())
+        base = read.urls.base
+        yield from filter(None, (resolve(base, link) for _, link in read.head.alternates))
+        if not read.is_html:
+            return
+        data = self._site.read(read.page.path)
+        if self._may_lead_on(data, base):
+            tree = parse(data)
+            for tag, name in _LINK_ATTRIBUTES.items():
+                links = {attribute(node, name) for node in tree.tags(tag)}
+                yield from filter(None, (resolve(base, link) for link in links))
+
+    def _may_lead_on(self, data: bytes, base: str) -> bool:
+        """Tell, much more quickly than by parsing, whether a page may link to a target."""
+        if b"\0" in data[:1024]:
+            return True  # It is UTF-16.
+        for found in set(_POSSIBLE_LINK.findall(data)):
+            link, name = _link_and_name(b"".join(found))
+            if not link.isascii() or name in ("", ".", "..") or name in self._names:
+                if "\ufffd" in link or _key(resolve(base, link) or "") in self._targets:
+                    return True
+        return False
+
+
+def _key(url: str) -> str:
+    return page_key(url.partition("?")[0])
+
+
+@lru_cache(maxsize=50_000)
+def _link_and_name(written: bytes) -> tuple[str, str]:
+    """Return a link as text, and the last part of its page key. Most pages share their links."""
+    link = unescape(written.decode(errors="replace")).strip()
+    return link, posixpath.basename(page_key(f"/{link}"))
