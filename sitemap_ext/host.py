@@ -185,7 +185,7 @@ class Build:
             occasion=self._occasion,
             lists_unlinked=list_unlinked,
         )
-        last_deploy = self._previous.read(url, offline=self._preview) if self._previous else None
+        last_deploy = self._previous.read(site) if self._previous else None
         with locked(self._directory), reading():
             report = _pipeline.run(pages, site, options, last_deploy, self._page_dates)
         # For each code, the adapter's message is the more exact one.

@@ -7,8 +7,8 @@ events: they miss most pages in parallel builds and in rebuilds.
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator
-from functools import partial
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote

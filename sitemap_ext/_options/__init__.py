@@ -9,6 +9,12 @@ from msgspec import Meta, Struct
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import ChangeFreq, Priority
 from sitemap_ext._options.convert import Invalid, convert, field_name
+from sitemap_ext._options.date_formats import (
+    DATE_FORMATS,
+    TIME_ZONES,
+    parse_date_format,
+    parse_time_zone,
+)
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._options.previous import parse_places
 from sitemap_ext._protocol.languages import hreflang, news_language
@@ -134,8 +140,8 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     rules: Annotated[
         tuple[Rule, ...],
         _doc(
-            "Set `changefreq`, `priority` and `depends_on` by pattern. For the first two, the "
-            "last match wins."
+            "Set `changefreq`, `priority`, `show_date` and `depends_on` by pattern. For the first "
+            "three, the last match wins."
         ),
     ] = ()
     url_style: Annotated[
@@ -244,6 +250,17 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         tuple[Selector, ...], _doc("With `previous`: elements whose changes never date a page.")
     ] = ()
     page_dates: Annotated[bool, _doc("Show each page's sitemap date on the page.")] = False
+    page_date_format: Annotated[
+        Annotated[str, _checked(DATE_FORMATS, parse_date_format)] | None,
+        _doc(
+            "How `page_dates` writes a date. Default: Sphinx's `html_last_updated_fmt` if that is "
+            "set, else `long`."
+        ),
+    ] = None
+    page_date_timezone: Annotated[
+        Annotated[str, _checked(TIME_ZONES, parse_time_zone)] | None,
+        _doc("The time zone of the dates that pages show. Default: UTC."),
+    ] = None
 
 
 #: The options that make sense for finished entries, with no pages behind them.

@@ -17,10 +17,18 @@ class Rules:
     def hints(self, link: str, source_name: str | None = None) -> tuple[str | None, float | None]:
         """Return the `changefreq` and `priority` of the last rule that matches a page."""
         for patterns, rule in self._last_first:
-            only_depends = rule.depends_on and rule.changefreq is None and rule.priority is None
-            if not only_depends and patterns.match_page(link, source_name):
+            sets_others = rule.depends_on or rule.show_date is not None
+            sets_hints = rule.changefreq is not None or rule.priority is not None
+            if (sets_hints or not sets_others) and patterns.match_page(link, source_name):
                 return rule.changefreq, rule.priority
         return None, None
+
+    def show_date(self, link: str, source_name: str | None) -> bool | None:
+        """Return the `show_date` of the last rule that has one and matches a page."""
+        for patterns, rule in self._last_first:
+            if rule.show_date is not None and patterns.match_page(link, source_name):
+                return rule.show_date
+        return None
 
     def depends_on(self, link: str, source_name: str | None) -> tuple[str, ...]:
         """Return the `depends_on` items of every rule that matches a page."""

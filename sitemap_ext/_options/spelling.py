@@ -10,7 +10,9 @@ from sitemap_ext._options import Options
 
 # Each generator has a setting of its own for the site URL, which messages name themselves.
 _NAMES = [name for name in Options.__struct_fields__ if name != "site_url"]
-_ANY_NAME = "|".join(name if "_" in name else f"{name}(?= option|: true|: false)" for name in _NAMES)
+_ANY_NAME = "|".join(
+    name if "_" in name else f"{name}(?= option|: true|: false)" for name in _NAMES
+)
 _OPTION = (
     rf"(?<![\w/.-])(?P<name>{_ANY_NAME})(?![\w/-]|\.\w)(?:(?P<link>:| to) (?P<truth>true|false)\b)?"
 )

@@ -7,7 +7,7 @@ from sitemap_ext._model import Alternate, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.select import ListedPage
 from sitemap_ext._protocol.languages import X_DEFAULT, nearest_hreflang
-from sitemap_ext._protocol.urls import is_html, page_key, resolve
+from sitemap_ext._protocol.urls import page_key, resolve
 
 _Links = dict[str, str]
 

@@ -113,7 +113,9 @@ def _images(read: ReadPage, site: BuiltSite) -> list[str]:
     return usable_images(read.content.images, site)
 
 
-def _videos(page: ListedPage, site: BuiltSite, options: Options, problems: _Problems) -> list[Video]:
+def _videos(
+    page: ListedPage, site: BuiltSite, options: Options, problems: _Problems
+) -> list[Video]:
     read = page.read
     found = read.content.videos if options.videos else ()
     declared = read.front_matter.settings.videos

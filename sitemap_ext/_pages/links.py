@@ -19,16 +19,12 @@ from sitemap_ext._protocol.urls import page_key, resolve
 
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "iframe": "src", "frame": "src"}
 #: Finds every link, and also some that are only text or in a comment. Parsing then decides.
-_POSSIBLE_LINK = re.compile(
-    rb"""(?:href|HREF|src|SRC)\s*=\s*(?:"([^"#?]*)|'([^'#?]*)|([^\s>#?]*))"""
-)
+_POSSIBLE_LINK = re.compile(rb"""(?:href|src)\s*=\s*(?:"([^"]*)|'([^']*)|([^\s>]*))""", re.I)
 
 
 def pages_that_need_a_link(pages: Sequence[ReadPage]) -> set[str]:
     """Return the paths of the pages that were only copied, or that are part of another page."""
-    parts = {
-        file for each in pages for file in each.page.dependencies if file != each.page.source
-    }
+    parts = {file for each in pages for file in each.page.dependencies if file != each.page.source}
 
     def is_a_part(read: ReadPage) -> bool:
         source = read.page.source
@@ -50,7 +46,11 @@ class LinkSearch:
     """
 
     def __init__(
-        self, waiting: Iterable[ReadPage], redirects: Iterable[ReadPage], dead_ends: Container[str], site: Site
+        self,
+        waiting: Iterable[ReadPage],
+        redirects: Iterable[ReadPage],
+        dead_ends: Container[str],
+        site: Site,
     ) -> None:
         self._site = site
         self._dead_ends = dead_ends
@@ -107,8 +107,10 @@ class LinkSearch:
             return True  # It is UTF-16.
         for found in set(_POSSIBLE_LINK.findall(data)):
             link, name = _link_and_name(b"".join(found))
-            if not link.isascii() or name in ("", ".", "..") or name in self._names:
-                if "\ufffd" in link or _key(resolve(base, link) or "") in self._targets:
+            if "\ufffd" in link:
+                return True  # It is in another encoding.
+            if link and (name in self._names or name in ("", ".", "..")):
+                if _key(resolve(base, link) or "") in self._targets:
                     return True
         return False
 
@@ -120,5 +122,5 @@ def _key(url: str) -> str:
 @lru_cache(maxsize=50_000)
 def _link_and_name(written: bytes) -> tuple[str, str]:
     """Return a link as text, and the last part of its page key. Most pages share their links."""
-    link = unescape(written.decode(errors="replace")).strip()
-    return link, posixpath.basename(page_key(f"/{link}"))
+    link = unescape(written.decode(errors="replace")).strip().partition("#")[0]
+    return link, posixpath.basename(_key(f"/{link}"))

@@ -13,10 +13,25 @@ from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._pages.links import LinkSearch, pages_that_need_a_link
 from sitemap_ext._pages.read import ReadPage
-from sitemap_ext._protocol.urls import files_behind, is_absolute, link_to, page_key, path_of, resolve, restyle, same_page, without_credentials
+from sitemap_ext._protocol.urls import (
+    files_behind,
+    is_absolute,
+    link_to,
+    page_key,
+    path_of,
+    resolve,
+    restyle,
+    same_page,
+    without_credentials,
+)
 from sitemap_ext._record import Record
 from sitemap_ext._site.built import BuiltPage, BuiltSite, build_record, has_sitemap
-from sitemap_ext._site.indexable import Omission, shared_canonical, why_not_for_readers, why_not_indexable
+from sitemap_ext._site.indexable import (
+    Omission,
+    shared_canonical,
+    why_not_for_readers,
+    why_not_indexable,
+)
 
 #: The reasons that nobody can see in the built site.
 _INVISIBLE_REASONS = (
@@ -208,7 +223,9 @@ def _accept_framed_pages(verdicts: Sequence[_Verdict], built: BuiltSite) -> None
             each.own = _own_omission(each.url, each.read, built, included=True)
 
 
-def _hide_unlinked_pages(verdicts: Sequence[_Verdict], entrances: Iterable[str], site: Site) -> None:
+def _hide_unlinked_pages(
+    verdicts: Sequence[_Verdict], entrances: Iterable[str], site: Site
+) -> None:
     """Hide each page that needs a link and has none. `entrances` are URLs that need no link."""
     shown = [each for each in verdicts if not each.hidden]
     need_a_link = pages_that_need_a_link([each.read for each in verdicts])

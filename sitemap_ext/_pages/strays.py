@@ -1,4 +1,4 @@
-"""Find the files that a hook or a plugin writes straight into the site, unknown to the generator."""
+"""Find the files that a hook or a plugin writes into the site, unknown to the generator."""
 
 import os
 from collections.abc import Callable, Container

@@ -4,8 +4,11 @@ The code for `previous`, `page_dates` and media is imported only by the builds t
 """
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from itertools import tee
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from sitemap_ext._messages import Message
 from sitemap_ext._model import Entry, Lastmod, Page, Site
@@ -20,14 +23,13 @@ from sitemap_ext._pipeline.dating import (
     date_from_git,
     keep_replaced_dates,
 )
-from datetime import date
-from sitemap_ext._protocol.urls import page_key
-from sitemap_ext._site.built import index_names
-from sitemap_ext._writer.names import DEFAULT_SITEMAP
+from sitemap_ext._protocol.urls import link_to, page_key
 from sitemap_ext._report import Report
 from sitemap_ext._report.pages import page_reports
 from sitemap_ext._report.summary import nothing_listed, summary
+from sitemap_ext._site.built import index_names
 from sitemap_ext._writer import ThemeList, WholeSite, Written, own_files, write
+from sitemap_ext._writer.names import DEFAULT_SITEMAP
 
 if TYPE_CHECKING:
     from sitemap_ext._dates.previous import LastDeploy
@@ -95,11 +97,13 @@ def _dates_of_subprojects(selection: Selection, site: Site) -> dict[str, Lastmod
 
     found: dict[str, date] = {}
     for directory, record in selection.subprojects.items():
-        names = index_names(site.directory / directory) if record else [DEFAULT_SITEMAP]
-        for name in (directory + each for each in names):
-            if (site.directory / name).is_file():
-                dates = dates_in_sitemap(site, name)
-                found |= dates if record else without_build_times(dates, site, name)
+        part = replace(
+            site, url=site.url + link_to(directory), directory=site.directory / directory
+        )
+        for name in index_names(part.directory) if record else [DEFAULT_SITEMAP]:
+            if (part.directory / name).is_file():
+                dates = dates_in_sitemap(part, name)
+                found |= dates if record else without_build_times(dates, part, name)
     return {
         each.read.page.path: Lastmod(value, "sitemap")
         for each in selection.listed

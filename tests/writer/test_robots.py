@@ -73,16 +73,12 @@ def test_an_independent_parser_finds_every_page_from_robots(project, serve, opti
     assert links == ["", "%E5%AE%89%E8%A3%85/", "a%20b/", "q%26a/"]
 
 
-def test_under_mike_the_notice_points_to_the_index_command(tmp_path, monkeypatch):
-    def notice():
-        [message] = write_sitemaps([Entry(f"{URL}1.0/")], tmp_path, f"{URL}1.0/").messages
-        assert (message.level, message.code) == ("notice", "robots-subpath")
-        return message.text
-
-    assert f"Sitemap: {URL}1.0/sitemap-index.xml" in notice()
-    monkeypatch.setenv("MIKE_DOCS_VERSION", "1.0")
-    assert "sitemap-ext index" in notice()
-    assert "Sitemap:" not in notice()
+@pytest.mark.parametrize(("directory", "is_version"), [("docs/", False), ("v1.2/", True)])
+def test_for_a_version_the_notice_points_to_the_index_command(tmp_path, directory, is_version):
+    [message] = write_sitemaps([Entry(URL + directory)], tmp_path, URL + directory).messages
+    assert (message.level, message.code) == ("notice", "robots-subpath")
+    assert ("sitemap-ext index" in message.text) == is_version
+    assert (f"Sitemap: {URL}{directory}sitemap-index.xml" in message.text) != is_version
 
 
 def test_only_a_file_that_crawlers_may_fetch_is_advertised(tmp_path):

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import urlsplit
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-from sitemap_ext._generators.mike import building_version
 from sitemap_ext._generators.platforms import on_read_the_docs, reaches_crawlers
+from sitemap_ext._generators.versions import published_version
 from sitemap_ext._messages import Message, notice, warning
 from sitemap_ext._protocol.robots import Robots
 from sitemap_ext._protocol.urls import folder_of, origin_of
@@ -75,11 +75,12 @@ def _subpath_notice(index_url: str) -> Message:
         f"Crawlers read only {origin_of(index_url)}robots.txt, not the one in this site's "
         "directory."
     )
-    if building_version():
+    # Read the Docs has no directory with all versions, to run `index` on.
+    if published_version(folder_of(index_url)) and not on_read_the_docs():
         fix = (
-            "This build is one version of the site. After mike has deployed it, run `sitemap-ext "
-            "index` on the whole site, which writes the root's index and its Sitemap line "
-            "(robots: false then ends this notice)."
+            "This build is one version of the site. After you have added it to the others, run "
+            "`sitemap-ext index` on the whole site, which writes the root's index and its Sitemap "
+            "line (robots: false then ends this notice)."
         )
         return notice("robots-subpath", f"{cause} {fix}")
     fix = "Put this line there (robots: false then ends this notice):"
