@@ -25,9 +25,8 @@ from mkdocs_sitemap_ext._others import (
     redirects,
     snippets,
 )
-from mkdocs_sitemap_ext._site_files import SiteFiles
 from sitemap_ext import Page
-from sitemap_ext.host import Build, front_matter
+from sitemap_ext.host import Build, StrayFinder, front_matter
 
 _T = TypeVar("_T")
 
@@ -47,7 +46,7 @@ class Collector:
         self._plugins = config.plugins
         self._will_be_cleaned = will_be_cleaned
         self._cache = PageCache(config.site_dir)
-        self._site_files = SiteFiles(config.site_dir, will_be_cleaned)
+        self._strays = StrayFinder(config.site_dir, will_be_cleaned)
         self._pages: dict[str, Page] = {}
         self._unbuilt: dict[str, Page] = {}
         self._opened: OpenedFiles
@@ -61,7 +60,7 @@ class Collector:
         """Start to watch the pages, and make `--dirty` read those that the cache does not have."""
         self._config, self._plugins = config, config.plugins
         if not self._pages:
-            self._site_files.forget_cleaned()
+            self._strays.forget_cleaned()
         for file in () if self._will_be_cleaned else files.documentation_pages():
             if not file.is_modified() and not self._cache.load_if_fresh(file.dest_uri):
                 file.is_modified = lambda: True  # type: ignore[method-assign]
@@ -173,11 +172,11 @@ class Collector:
         # `serve` builds drafts, so their files are in the site.
         drafts = {path: page for path, page in self._unbuilt.items() if path in self._cache.pages}
         pages = drafts | self._pages
-        strays = self._site_files.strays(pages, self._cache.earlier_paths)
+        strays = self._strays.find(
+            pages, self._cache.earlier_paths, self._config.use_directory_urls
+        )
         self._cache.save([*strays.stale, *(pages.keys() - self._cache.pages.keys())])
-        for path in strays.written:
-            link = File(path, "", "", self._config.use_directory_urls, dest_uri=path).url
-            pages[path] = Page(path, link, rendered=False)
+        pages |= {page.path: page for page in strays.written}
         return list((self._unbuilt | pages).values())
 
 

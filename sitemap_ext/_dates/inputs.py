@@ -45,6 +45,9 @@ class InputFinder:
         #: The root of the project's own repository.
         self.home = self._locator.repository_of(os.path.realpath(site.root))
         self.home = self.home or self._locator.repository_of(os.path.realpath(site.docs))
+        if site.export and not self.home:
+            # sphinx-polyversion copies the configuration too, so only the output is left there.
+            self.home = self._locator.repository_of(os.path.realpath(site.directory))
         #: Where the files in `home` come from, if that is only an export.
         self.origin: Origin | None = None
         if site.export and self.home:

@@ -29,7 +29,15 @@ _SERVICES = (
     Service(
         "GitHub Actions",
         ("GITHUB_ACTIONS",),
-        {"GITHUB_EVENT_NAME": ("pull_request", "pull_request_target", "merge_group")},
+        {
+            "GITHUB_EVENT_NAME": (
+                "pull_request",
+                "pull_request_target",
+                "pull_request_review",
+                "pull_request_review_comment",
+                "merge_group",
+            )
+        },
         "give actions/checkout `fetch-depth: 0` (and `filter: blob:none` to keep it quick)",
     ),
     Service(
@@ -72,11 +80,11 @@ _SERVICES = (
         {"BITBUCKET_PR_ID": ()},
         "set `depth: full` under `clone`",
     ),
-    Service("Jenkins", ("JENKINS_URL",), {"CHANGE_ID": ()}),
+    Service("Jenkins", ("JENKINS_URL",), {"CHANGE_ID": (), "ghprbPullId": ()}),
     Service(
         "Woodpecker",
         ("CI_PIPELINE_EVENT",),
-        {"CI_PIPELINE_EVENT": ("pull_request", "pull_request_closed")},
+        {"CI_PIPELINE_EVENT": ("pull_request", "pull_request_closed", "pull_request_metadata")},
         "set `partial: false` in the clone step's `settings`",
     ),
     Service(
@@ -85,6 +93,10 @@ _SERVICES = (
         {"TRAVIS_EVENT_TYPE": ("pull_request",)},
         "set `depth: false` under `git`",
     ),
+    Service("Buildkite", ("BUILDKITE",), {"BUILDKITE_PULL_REQUEST": ()}),
+    Service("Drone", ("DRONE",), {"DRONE_BUILD_EVENT": ("pull_request",)}),
+    Service("Render", ("RENDER_SERVICE_ID",), {"IS_PULL_REQUEST": ()}),
+    Service("TeamCity", ("TEAMCITY_VERSION",)),
 )
 
 

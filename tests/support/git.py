@@ -3,6 +3,14 @@
 import os
 import subprocess
 from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from sitemap_ext import Options, Page, generate
+from tests.support.output import Output
+
+PUBLIC_URL = "https://acme.github.io/"
 
 
 def git(folder, *arguments, day=None, authored=None, stdin=None):
@@ -26,6 +34,24 @@ def commit(folder, day, authored=None):
     git(folder, "add", "-A")
     git(folder, "commit", "-q", "--allow-empty", "-m", day, day=day, authored=authored)
     return git(folder, "rev-parse", "HEAD")
+
+
+def dates_of(folder, env=None, docs="docs", **options):
+    """Date a page for each Markdown file, with no generator. Return the days and the messages."""
+    with TemporaryDirectory() as site, patch.dict(os.environ, env or {}):
+        pages = []
+        for source in sorted((folder / docs).rglob("*.md")):
+            path = source.relative_to(folder / docs).with_suffix(".html").as_posix()
+            Path(site, path).parent.mkdir(parents=True, exist_ok=True)
+            Path(site, path).write_text("<title>A page</title>")
+            pages.append(Page(path, source=source))
+        chosen = Options(site_url=PUBLIC_URL, **options)
+        report = generate(pages, site, chosen, root=folder, docs=folder / docs)
+        days = {
+            link.removesuffix(".html"): day
+            for link, day in Output(Path(site), PUBLIC_URL).days().items()
+        }
+    return days, {each.code: each.text for each in report.messages}
 
 
 def oracle(folder, path):

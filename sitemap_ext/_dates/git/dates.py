@@ -239,7 +239,10 @@ class GitDates:
             ):
                 return Lastmod(file=name(file.file), reason=Undated.SHALLOW)
         value = datetime.fromtimestamp(newest.time, UTC)
-        return Lastmod(value, "git", name(winner.file), newest.commit)
+        # A page's URL comes from its source's path or, if it is generated, from those of its files.
+        moves = [h.moved for h, file in known if h.moved and (file is page.own or page.generated)]
+        moved = datetime.fromtimestamp(max(moves), UTC) if moves else None
+        return Lastmod(value, "git", name(winner.file), newest.commit, moved=moved)
 
 
 def paths_by_repository(pages: Iterable[Inputs]) -> dict[str, set[str]]:

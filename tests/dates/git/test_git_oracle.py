@@ -25,14 +25,14 @@ def random_history(folder, seed):
             parents.append(f"merge :{other}")
             tree |= {path: text for path, text in other_tree.items() if chance.random() < 0.6}
         for path in chance.sample(PATHS, 4 if mark == 1 else chance.choice([0, 0, 1])):
-            tree[path] = chance.choice("xyz")
+            tree[path] = f"{PATHS.index(path)}{chance.choice('xyz')}"
             if mark > 1 and chance.random() < 0.15:
                 del tree[path]
         trees[branch] = mark, tree
         time = 1_500_000_000 + mark * 1000 + chance.randrange(-3000, 3000)
         stream += [f"commit refs/heads/{branch}", f"mark :{mark}"]
         stream += [f"committer T <t@example.com> {time} +0530", "data 0", *parents, "deleteall"]
-        stream += [f"M 644 inline {path}\ndata 1\n{text}" for path, text in tree.items()]
+        stream += [f"M 644 inline {path}\ndata 2\n{text}" for path, text in tree.items()]
     git(folder, "init", "-q", "-b", "main")
     git(folder, "fast-import", "--quiet", stdin="\n".join(stream) + "\n")
     git(folder, "reset", "-q", "--hard")
