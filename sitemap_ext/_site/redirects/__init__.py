@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from sitemap_ext._generators.platforms import NAMES, Platform, find_config, read_config
 from sitemap_ext._messages import Message, SitemapError, notice
@@ -40,15 +39,10 @@ class RedirectRules:
 
     def __init__(
         self,
-        found: Iterable[RedirectRule | IgnoredRule] | bytes,
-        platform: Any = None,
+        found: Iterable[RedirectRule | IgnoredRule],
+        platform: Platform | None = None,
         respell: Callable[[str], str] = str,
     ) -> None:
-        if isinstance(found, bytes):
-            found, platform = (
-                parse_redirects_file(Path(REDIRECTS_FILE), found, platform, None),
-                None,
-            )
         self.platform = platform
         self.rules: list[RedirectRule] = []
         self.ignored: list[IgnoredRule] = []
@@ -90,7 +84,7 @@ class RedirectRules:
         Where a file exists, only a forced rule applies. A URL with `*` stands for all that it
         matches, and the target then has `*` too.
         """
-        if not self.rules or url.startswith(LOCAL_SITE):
+        if not self.rules or not url.startswith(("https://", "http://")):
             return None
         origin, first = origin_of(url), None
         asked = url.partition("?")[0][len(origin) - 1 :]
