@@ -4,6 +4,7 @@ Most of them read the extension's internals. The functions here guard each call,
 gives a notice with the extension's name as it stands in conf.py.
 """
 
+import os
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +30,13 @@ class Origins(NamedTuple):
     generated: set[str]
     #: Maps a document to files that it is made from and that Sphinx does not record.
     files: dict[str, list[Path]]
+    #: The directories that the build writes into, with a final separator.
+    build_directories: tuple[str, ...]
+
+    def is_written(self, file: str) -> bool:
+        """Tell a file that someone wrote from one that the build made, which may vary."""
+        is_built = os.path.normpath(file).startswith(self.build_directories)
+        return not (is_built or file.endswith(".mo"))
 
 
 def watch_directives(app: Sphinx) -> None:
@@ -66,7 +74,22 @@ def origins(app: Sphinx, build: Build) -> Origins:
             generated.update(found if is_generated else ())
             for name, paths in found.items():
                 files[name] += paths
-    return Origins(generated, files)
+    return Origins(generated, files, _build_directories(app, build))
+
+
+def _build_directories(app: Sphinx, build: Build) -> tuple[str, ...]:
+    output, doctrees = Path(app.outdir), Path(app.doctreedir)
+    # myst-nb and matplotlib put their files beside these two.
+    found = [
+        output,
+        doctrees,
+        output.parent / "jupyter_execute",
+        doctrees.parent / "plot_directive",
+    ]
+    if (extension := "sphinx_gallery.gen_gallery") in app.extensions:
+        found += build.attempt(extension, gallery.directories, app) or ()
+    normal = (os.path.normpath(each) for each in found)
+    return tuple(each + os.sep for each in normal if not Path(app.srcdir).is_relative_to(each))
 
 
 def drafts(app: Sphinx, build: Build) -> set[str]:

@@ -9,6 +9,15 @@ def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def directories(app: Any) -> list[Path]:
+    """Return the directories that sphinx-gallery writes into."""
+    conf = app.config.sphinx_gallery_conf
+    names = [*_as_list(conf["gallery_dirs"]), conf.get("backreferences_dir")]
+    # A gallery may be written into the directory of its own scripts.
+    examples = {Path(app.srcdir, name) for name in _as_list(conf["examples_dirs"])}
+    return sorted({Path(app.srcdir, name) for name in names if name} - examples)
+
+
 def sources(app: Any) -> dict[str, list[Path]]:
     """Map each document that sphinx-gallery wrote to the files that it is made from."""
     conf, found = app.config.sphinx_gallery_conf, {}
