@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 
 #: Seconds to wait for another run to leave a directory.
 LOCK_WAIT = 120
-#: Seconds to wait for a program to start reading a named pipe or, on Windows, to close a file.
+#: Seconds to wait for a program to close a file, on Windows.
 _PROGRAM_WAIT = 5
 
 _held_locks: set[tuple[int, str]] = set()
@@ -94,23 +94,7 @@ def write_output(path: Path, data: bytes) -> None:
         if is_regular:
             write_file(Path(os.path.realpath(path)) if path.is_symlink() else path, data)
         else:
-            with open(path, "wb", opener=_open_stream) as file:
-                file.write(data)
-
-
-def _open_stream(path: str, flags: int) -> int:
-    """Open a pipe or a device for writing. A plain `open` hangs if a pipe has no reader."""
-    if sys.platform == "win32":
-        return os.open(path, flags)
-    try:
-        descriptor = _retry(
-            lambda: os.open(path, flags | os.O_NONBLOCK), _PROGRAM_WAIT, errno.ENXIO
-        )
-    except TimeoutError:
-        text = f"Could not write to {path}: no program is reading from it. Start the reader first."
-        raise SitemapError(text, "write-failed") from None
-    os.set_blocking(descriptor, True)
-    return descriptor
+            path.write_bytes(data)
 
 
 def move_over(source: str | Path, target: str | Path) -> None:
@@ -194,7 +178,11 @@ def locked(directory: Path) -> Iterator[None]:
 
 
 def _lock(directory: str, stack: ExitStack) -> None:
-    """Take the operating system's lock for a directory. Closing `stack` releases it."""
+    """Take the operating system's lock for a directory. Closing `stack` releases it.
+
+    Libraries lock a file and leave it behind. In the site it would be published, and anywhere else
+    another user or container would not see it.
+    """
     if sys.platform == "win32":
         import hashlib
         import msvcrt

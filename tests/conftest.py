@@ -23,7 +23,8 @@ _OUTSIDE = (
     *("GIT", "CI", "READTHEDOCS", "CF_PAGES", "WORKERS_CI", "VERCEL", "NETLIFY", "CONTEXT"),
     *("TF_BUILD", "BUILD_REASON", "BITBUCKET", "TRAVIS", "JENKINS", "CHANGE_ID", "PULL_REQUEST"),
     *("SOURCE_DATE_EPOCH", "INDEXNOW_KEY", "BAIDU_TOKEN", "GOOGLE_", "MIKE_", "SSH_ASKPASS"),
-    *("SITEMAP_EXT_GIT", "SITEMAP_EXT_PREVIOUS"),
+    *("SITEMAP_EXT_GIT", "SITEMAP_EXT_PREVIOUS", "BUILDKITE", "DRONE", "RENDER", "IS_PULL_REQUEST"),
+    *("TEAMCITY", "ghprb", "VSCODE_GIT"),
 )
 _GENERATOR_COMMAND = re.compile(r"(?<![\w/.-])(mkdocs|properdocs|zensical|mike|sphinx)(?![\w/.])")
 

@@ -4,20 +4,24 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import click
 from msgspec.structs import replace
 
 from sitemap_ext._cli.common import FOLDER, finish, needed_site_url
 from sitemap_ext._cli.flags import absolute_place, option_flags, options_from_flags
+from sitemap_ext._generators import mike
 from sitemap_ext._generators.output import has_own_sitemap, is_dirhtml
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._model import Page
 from sitemap_ext._options import Options
 from sitemap_ext._options.previous import VARIABLE
+from sitemap_ext._options.site_url import find_site_url, resolve_url_style
 from sitemap_ext._progress import track
+from sitemap_ext._project.canonicals import correct_canonicals
 from sitemap_ext._project.folder import directory_pages, likelier_docs
-from sitemap_ext._protocol.urls import is_html
+from sitemap_ext._protocol.urls import LOCAL_SITE, is_html
 from sitemap_ext._report import Report
 from sitemap_ext._writer import has_foreign_sitemap, replaced_notice
 from sitemap_ext.host import Build
@@ -64,35 +68,53 @@ def _build_project(
     from sitemap_ext._cli import project_config
     from sitemap_ext._project.pages import ProjectPages
 
-    project, messages = project_config.open_project(config, source)
-    options = project_config.options_of(project, given)
+    project = project_config.open_project(config, source)
+    options, messages = project_config.options_of(project, given)
     directory = directory or project.site
     if not directory.is_dir():
         text = f"{directory} does not exist. Build the site first, or give its directory as DIR."
         raise SitemapError(text, "bad-input")
+    project_config.refuse_sources(directory, project)
+    setting = f"site_url in {project.file}"
+    urls = {"--site-url": options.site_url, setting: project.text("site_url")}
+    alias = next((each.get("canonical_version") for each in project.plugins("mike")), None)
+    options = replace(options, site_url=_with_version(find_site_url(urls, directory), alias))
     collector = ProjectPages(project, directory)
     pages = collector.pages()
     _require_html(directory, pages, options)
     messages += _source_notices(pages, project.docs, options, "docs_dir or --source")
-    return Build(directory, options, root=project.root, docs=project.docs).finish(
+    copied = project.source_directories()
+    run = Build(directory, options, root=project.root, docs=project.docs, copied_directories=copied)
+    correct_canonicals(directory, pages, options.site_url, run.canonical_url)
+    report = run.finish(
         track(pages, "Reading pages"),
         has_own_sitemap=True,
+        url_setting=setting,
         config_files=collector.config_files(),
         messages=messages,
     )
+    for message in report.messages:
+        if message.code == "no-site-url" and not options.page_dates:
+            text, *lines = message.text.split("\n  ")
+            raise SitemapError(text, "no-site-url", lines)
+    return report
 
 
 def _build_directory(directory: Path, source: Path | None, given: Mapping[str, Any]) -> Report:
     """Write the sitemaps of any directory of HTML."""
-    from sitemap_ext._cli.project_config import unused_options
+    from sitemap_ext._cli.project_config import check_nearby_projects
 
-    options = Options(**{**given, "site_url": needed_site_url(given.get("site_url"))})
+    messages = check_nearby_projects(directory)
+    url = find_site_url({"--site-url": given.get("site_url")}, directory)
+    url = _with_version(url if given.get("page_dates") else needed_site_url(url))
+    options = Options(**{**given, "site_url": url})
     if source is None and "git" in options.lastmod and options.require_lastmod:
         text = "--require-lastmod needs --source, the docs directory."
         raise SitemapError(text, "lastmod-required")
     if source is None and "mtime" in options.lastmod:
         source, options = directory, replace(options, lastmod=("mtime",))
-    if options.url_style == "host" and is_dirhtml(directory):
+    root = source or directory
+    if is_dirhtml(directory) and resolve_url_style(options, url or "", directory, root) == "host":
         # Up to Sphinx 8.0, its canonical tags name an index.html that the site never links to.
         options = replace(options, url_style="directory")
     if place := os.environ.get(VARIABLE, "").strip():
@@ -100,14 +122,29 @@ def _build_directory(directory: Path, source: Path | None, given: Mapping[str, A
         os.environ[VARIABLE] = absolute_place(place)
     pages = list(directory_pages(directory, source))
     _require_html(directory, pages, options)
-    messages = [*unused_options(directory), *_source_notices(pages, source, options, "--source")]
+    messages += _source_notices(pages, source, options, "--source")
     # The writer says nothing when it replaces a generator's own sitemap, as that is a plugin's job.
     is_generators = has_own_sitemap(directory)
     if is_generators and has_foreign_sitemap(directory, options):
         messages.append(replaced_notice([options.filename]))
-    return Build(directory, options, root=source or directory).finish(
-        track(pages, "Reading pages"), has_own_sitemap=is_generators, messages=messages
+    run = Build(directory, options, root=root, option_prefix="--")
+    correct_canonicals(directory, pages, url, run.canonical_url)
+    return run.finish(
+        track(pages, "Reading pages"),
+        has_own_sitemap=is_generators,
+        url_setting="--site-url",
+        messages=messages,
+        list_unlinked=True,
     )
+
+
+def _with_version(url: str | None, canonical_version: object = None) -> str | None:
+    """Under mike, add the version to the site URL, as the generator did."""
+    version = mike.building_version()
+    if url is None or url == LOCAL_SITE or version is None or url.endswith(f"/{version}"):
+        return url
+    version = f"{quote(str(canonical_version))}/" if canonical_version else version
+    return url if url.endswith(f"/{version}") else url + version
 
 
 def _is_built_html(page: Page) -> bool:

@@ -26,6 +26,9 @@ def option_flags(command: Callable[..., None]) -> Callable[..., None]:
         text = description(field).replace("`", "")
         if name in _EXAMPLES:
             text += f" For example {_EXAMPLES[name]}."
+        if name == "git_fetch_history":
+            never = "The same as --git-fetch-history false."
+            command = click.option(f"--no-{flag}", is_flag=True, help=never)(command)
         if isinstance(kind, types.BoolType):
             declare = click.option(f"--{flag}/--no-{flag}", default=None, help=text)
         elif isinstance(kind, types.UnionType):
@@ -33,7 +36,6 @@ def option_flags(command: Callable[..., None]) -> Callable[..., None]:
             declare = click.option(
                 f"--{flag}", is_flag=False, flag_value="true", metavar="[VALUE]", help=text
             )
-            command = click.option(f"--no-{flag}", is_flag=True, hidden=True)(command)
         else:
             many = isinstance(kind, types.VarTupleType | types.DictType)
             item = kind.item_type if isinstance(kind, types.VarTupleType) else kind

@@ -1,8 +1,9 @@
-"""Read a page's own settings from YAML front matter, or from the fields that open a reST file."""
+"""Read a page's own settings from Markdown front matter, or the fields that open a reST file."""
 
 import re
 from collections.abc import Mapping
 from datetime import date
+from functools import cache
 from typing import Any, NamedTuple
 
 from sitemap_ext._model import PageSettings
@@ -10,9 +11,12 @@ from sitemap_ext._options.convert import Invalid, convert_field, field_name, tru
 from sitemap_ext._protocol.times import implausible_date, parse_time
 
 _YAML_BLOCK = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
+_UNFENCED_FIELD = re.compile(r" {0,3}([\w-]+):(.*(?:\n(?: {4}|\t)[ \t]*\S.*)*)\n?", re.ASCII)
 _RST_PREAMBLE = re.compile(r"(?:\s*\n|\.\. (?!\S+::).*\n(?:[ \t]+.*\n)*)*")
 _RST_FIELD = re.compile(r":([^:\n]+):(.*(?:\n[ \t]+.*)*)\n*")
 _OUR_KEYS = ("lastmod", "date", "title", "description")
+#: The ways to leave a value out. Sphinx, and front matter without fences, give them as text.
+_UNSET = (None, "", "null", "~")
 _NO_SETTINGS = PageSettings()
 
 
@@ -22,20 +26,53 @@ class FrontMatter(NamedTuple):
     problems: tuple[str, ...] = ()
 
 
-def _load_yaml(text: str) -> object:
-    """Parse YAML with every value as text, so that we can explain an impossible date."""
+@cache
+def _loader() -> Any:
+    """Return MkDocs' YAML loader, except that an impossible date or an unknown tag is no error.
+
+    MkDocs drops all of such front matter, and a page that it hides would then be listed.
+    """
+    import yaml
+
+    def timestamp_or_text(loader: yaml.SafeLoader, node: yaml.ScalarNode) -> object:
+        try:
+            return loader.construct_yaml_timestamp(node)
+        except (ValueError, AttributeError):
+            return node.value
+
+    class Loader(yaml.SafeLoader):
+        pass
+
+    Loader.add_constructor("tag:yaml.org,2002:timestamp", timestamp_or_text)
+    Loader.add_multi_constructor("", lambda *_: None)
+    return Loader
+
+
+def load_yaml(text: str, *, as_text: bool = False) -> object:
+    """Parse YAML as front matter, or with every value as text. Return None if it is not valid."""
     import yaml
 
     try:
-        return yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
+        return yaml.load(text, yaml.BaseLoader if as_text else _loader())
+    except (yaml.YAMLError, ValueError, LookupError, RecursionError):
         return None
 
 
+def split_markdown(text: str) -> tuple[dict[str, Any], str]:
+    """Return the front matter of a Markdown text as MkDocs reads it, and the text after it."""
+    if block := _YAML_BLOCK.match(text):
+        value = load_yaml(block[1])
+        return (value, text[block.end() :]) if isinstance(value, dict) else ({}, text)
+    parts: dict[str, list[str]] = {}
+    position = 0
+    while field := _UNFENCED_FIELD.match(text, position):
+        parts.setdefault(field[1].lower(), []).extend(map(str.strip, field[2].split("\n")))
+        position = field.end()
+    return {key: " ".join(lines) for key, lines in parts.items()}, text[position:]
+
+
 def read_markdown_meta(text: str) -> dict[str, Any]:
-    block = _YAML_BLOCK.match(text)
-    meta = _load_yaml(block[1]) if block else None
-    return meta if isinstance(meta, dict) else {}
+    return split_markdown(text)[0]
 
 
 def read_rst_meta(text: str) -> dict[str, Any]:
@@ -59,7 +96,8 @@ def relevant(meta: Mapping[Any, Any]) -> dict[str, Any]:
 def _unpacked(value: object) -> object:
     """Parse a list or a mapping that is given as text, as Sphinx and MyST store them."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        return _load_yaml(re.sub("[“”]", '"', value) if '"' not in value else value) or value
+        text = re.sub("[“”]", '"', value) if '"' not in value else value
+        return load_yaml(text, as_text=True) or value
     return value
 
 
@@ -78,15 +116,19 @@ def read_settings(meta: Mapping[Any, Any]) -> FrontMatter:
     problems, values = [], {}
     block = _unpacked(meta.get("sitemap"))
     if isinstance(block, Mapping):
-        given.update(block)
-    elif block not in (None, "", "null") and truth(block) is None:
+        given.update({field_name(key): value for key, value in block.items()})
+    elif block not in _UNSET and truth(block) is None:
         problems.append(
             f"sitemap: {block!r} is not accepted; use false, or a mapping with "
             f"{', '.join(PageSettings.__struct_fields__)}."
         )
+    # Material's search plugin has `search: {exclude: true}`, so people write the same for us.
+    exclude = given.pop("exclude", None)
+    if exclude not in _UNSET and truth(exclude) is None:
+        problems.append(f"exclude: {exclude!r} is not accepted; use true or false.")
     for key, value in given.items():
         try:
-            if value not in (None, "", "null"):
+            if value not in _UNSET:
                 name, values[name] = convert_field(key, value, PageSettings)
         except Invalid as error:
             problems.append(str(error))
@@ -94,7 +136,8 @@ def read_settings(meta: Mapping[Any, Any]) -> FrontMatter:
         problems.append(
             f"lastmod: {values.pop('lastmod')} {problem}; use the day of the last change."
         )
-    return FrontMatter(PageSettings(**values), truth(block) is False, tuple(problems))
+    opted_out = truth(block) is False or truth(exclude) is True
+    return FrontMatter(PageSettings(**values), opted_out, tuple(problems))
 
 
 def publication_date(meta: Mapping[Any, Any]) -> date | None:

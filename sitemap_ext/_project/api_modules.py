@@ -7,17 +7,17 @@ members need no reading here.
 import ast
 import glob
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from sitemap_ext._generators.embedded_objects import mkdocstrings_objects
 from sitemap_ext._project.settings import Project, as_list, nested
 
-_ID = re.compile(r"""\sid=["']?([^\W\d][\w.]*)["'\s>]""")
-_OBJECT = re.compile(r"""class=["']?[^<>"']*\bdoc-(?:object|heading)\b""")
+#: mkdocstrings, and the plugins that write its pages. Zensical turns it on for those.
+API_PLUGINS = ("mkdocstrings", "mkdocs-autoapi", "api-autonav")
 _ANY_NAME = "*"
 
 
@@ -38,13 +38,19 @@ class _Scope(NamedTuple):
 class ApiModules:
     """Resolves dotted names through imports and base classes. Nothing is imported."""
 
-    def __init__(self, project: Project, settings: object) -> None:
+    def __init__(self, project: Project) -> None:
+        settings = next(iter(project.plugins("mkdocstrings")), None)
         paths = as_list(nested(settings, "handlers", "python", "paths")) or ["."]
-        found = (
+        found = [
             project.root / match
             for path in paths
             for match in sorted(glob.glob(str(path), root_dir=project.root))
-        )
+        ]
+        for each in project.plugins("mkdocs-autoapi"):
+            directory = project.path(each.get("autoapi_dir") or ".")
+            found += (directory, directory.parent)
+        for each in project.plugins("api-autonav"):
+            found += (project.path(module).parent for module in as_list(each.get("modules")))
         # The package may be installed only where the site was built, so src/ is searched too.
         self._roots = [*found, *map(Path, filter(None, sys.path)), project.root / "src"]
         self._modules: dict[str, _Scope | None] = {}
@@ -52,9 +58,7 @@ class ApiModules:
 
     def of(self, html: str) -> set[Path]:
         """Return the files that define the objects which a built page shows."""
-        if not _OBJECT.search(html):
-            return set()
-        scopes = (self._resolve(match[1]) for match in _ID.finditer(html) if _is_object(match))
+        scopes = map(self._resolve, mkdocstrings_objects(html))
         return {Path(os.path.abspath(scope.file)) for scope in scopes if scope and scope.file}
 
     def _resolve(self, dotted: str) -> _Scope | None:
@@ -94,13 +98,6 @@ class ApiModules:
                 if os.path.isfile(file := f"{place}{ending}"):
                     return _parse_module(name, Path(file))
         return _Scope(name, None, {}, [], True) if any(map(os.path.isdir, places)) else None
-
-
-def _is_object(match: re.Match[str]) -> bool:
-    """Tell an object's anchor from that of an ordinary heading, such as "json" or "types"."""
-    html = match.string
-    tag = html[html.rfind("<", 0, match.start()) : html.find(">", match.start())]
-    return "." in match[1] or tag.startswith("<a ") or bool(_OBJECT.search(tag))
 
 
 def _parse_module(name: str, file: Path) -> _Scope:

@@ -1,10 +1,12 @@
 """Parse mkdocs.yml or zensical.toml into plain values. No tag in the file runs any code."""
 
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+from yaml_env_tag import construct_env_tag  # type: ignore[import-untyped]
 
 from sitemap_ext._messages import SitemapError
 
@@ -29,22 +31,11 @@ class _Loader(yaml.SafeLoader):
     pass
 
 
-def _environment_value(loader: _Loader, node: yaml.Node) -> object:
-    """Read `!ENV NAME`, or `!ENV [NAME, OTHER_NAME, default]`."""
-    names: list[Any] = list(node.value) if isinstance(node, yaml.SequenceNode) else [node]
-    default = loader.construct_object(names.pop(), deep=True) if len(names) > 1 else None
-    for name in names:
-        if (value := os.environ.get(loader.construct_scalar(name))) is not None:
-            tag = loader.resolve(yaml.ScalarNode, value, (True, False))  # type: ignore[no-untyped-call]
-            return loader.construct_object(yaml.ScalarNode(tag, value))
-    return default
-
-
 def _sequence(loader: _Loader, node: Any) -> list[object]:
     return loader.construct_sequence(node, deep=True)
 
 
-_Loader.add_constructor("!ENV", _environment_value)
+_Loader.add_constructor("!ENV", construct_env_tag)
 _Loader.add_constructor("!relative", lambda _, node: RelativePath(str(node.value)))
 _Loader.add_constructor("tag:yaml.org,2002:python/tuple", _sequence)
 _Loader.add_multi_constructor("", lambda _, tag, node: _UnreadTag(tag))
@@ -70,14 +61,26 @@ def read_config(path: Path) -> tuple[dict[str, Any], list[Path]]:
     return settings, files
 
 
+def with_inherited(files: Iterable[Path]) -> Iterator[Path]:
+    """Yield the files, and after each configuration file of MkDocs those that it inherits from."""
+    for file in files:
+        # Most files inherit nothing, and parsing a long `nav` is slow.
+        inherits = file.suffix in (".yml", ".yaml") and b"INHERIT" in file.read_bytes()
+        try:
+            yield from read_config(file)[1] if inherits else [file]
+        except SitemapError:
+            yield file
+
+
 def read_mapping(path: Path) -> dict[str, Any]:
     """Parse a YAML or TOML file that holds a mapping."""
-    import tomllib
+    # Zensical reads TOML 1.1, and the standard library does not.
+    import tomli
 
     try:
         text = path.read_text("utf-8-sig")
         is_toml = path.suffix.lower() == ".toml"
-        value = tomllib.loads(text) if is_toml else yaml.load(text, _Loader)
+        value = tomli.loads(text) if is_toml else yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         # The error's own text quotes the line, which may hold a key.
         line = f" (line {error.problem_mark.line + 1})" if error.problem_mark else ""

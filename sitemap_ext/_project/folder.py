@@ -1,17 +1,22 @@
 """Turn a directory of built HTML into Pages, with no help from the generator."""
 
+import filecmp
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sitemap_ext._generators.output import links_to_index_files, walk
+from sitemap_ext._generators.output import generator_of, links_to_index_files
 from sitemap_ext._model import Page
 from sitemap_ext._pages.front_matter import read_markdown_meta, read_rst_meta
 from sitemap_ext._protocol.urls import is_html, link_to
+from sitemap_ext._site.files import walk_directories, walk_files
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 _SOURCE_SUFFIXES = (".md", ".rst", *MARKDOWN_SUFFIXES[1:], ".ipynb", ".txt")
+#: Sphinx copies images and downloads to these directories, under names of its own.
+_RENAMED_COPIES = ("_images/", "_downloads/")
 
 
 def directory_pages(
@@ -24,18 +29,44 @@ def directory_pages(
     """
     if use_directory_urls is None:
         use_directory_urls = not links_to_index_files(directory)
-    for path, is_helper in walk(directory):
+    originals = None
+    for path, _, is_helper in walk_files(directory):
         name = _source_name(path, docs) if docs else None
+        rendered = name not in (None, path)
+        if docs and not name and path.startswith(_RENAMED_COPIES):
+            originals = originals or _Originals(docs)
+            name = originals.name_of(directory / path)
         source = docs / name if docs and name else None
         yield Page(
             path,
             link_to(path, folders=use_directory_urls),
             source,
             name,
-            meta=_read_meta(source) if source and name != path else {},
-            rendered=name not in (None, path),
+            meta=_read_meta(source) if source and rendered else {},
+            rendered=rendered,
             omit="helper" if is_helper else None,
         )
+
+
+class _Originals:
+    """Finds the file in the docs directory that has the same bytes as a copy in the site."""
+
+    def __init__(self, docs: Path) -> None:
+        self._docs = docs
+        self._by_size = defaultdict[int, list[str]](list)
+
+        def holds_sources(path: str, is_link: bool) -> bool:
+            return not is_link and not generator_of(docs / path)
+
+        for path, files, _, _ in walk_directories(docs, enters=holds_sources):
+            for file in filter(os.DirEntry.is_file, files):
+                self._by_size[file.stat().st_size].append(path + file.name)
+
+    def name_of(self, copy: Path) -> str | None:
+        names = self._by_size.get(copy.stat().st_size, []) if copy.is_file() else []
+        # Sphinx keeps a file's name unless another file has it.
+        names = sorted(names, key=lambda name: os.path.basename(name) != copy.name)
+        return next((n for n in names if filecmp.cmp(self._docs / n, copy, shallow=False)), None)
 
 
 def likelier_docs(pages: Sequence[Page], docs: Path) -> Path | None:

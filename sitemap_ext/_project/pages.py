@@ -11,16 +11,14 @@ from msgspec.structs import replace
 
 from sitemap_ext._model import Page
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._pages.front_matter import read_markdown_meta
-from sitemap_ext._project.api_modules import ApiModules
+from sitemap_ext._pages.front_matter import load_yaml, split_markdown
+from sitemap_ext._project.api_modules import API_PLUGINS, ApiModules
 from sitemap_ext._project.blog import Blog, excerpt_paths
 from sitemap_ext._project.config_file import merge
 from sitemap_ext._project.folder import MARKDOWN_SUFFIXES, directory_pages, read_source
 from sitemap_ext._project.includes import Includes
-from sitemap_ext._project.settings import Project, nested
+from sitemap_ext._project.settings import Project
 from sitemap_ext._protocol.urls import is_html, link_to
-
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 
 
 class ProjectPages:
@@ -44,25 +42,28 @@ class ProjectPages:
         pages = {page.path: page for page in found}
         for settings in project.plugins("blog"):
             self._match_blog(Blog(project, settings), pages)
-        for settings in project.plugins("mkdocstrings")[:1]:
-            self._add_modules(ApiModules(project, settings), pages)
+        if any(map(project.plugins, API_PLUGINS)):
+            self._add_modules(ApiModules(project), pages)
         built = [self._with_includes(page) for page in pages.values()]
         return [*built, *(page for page in self._unbuilt() if page.path not in pages)]
 
     def _with_includes(self, page: Page) -> Page:
-        if not (page.rendered and page.source):
+        if not page.source:
+            # Only the generator makes a page out of posts or modules.
+            return replace(page, rendered=True, generated=True) if page.dependencies else page
+        if not page.rendered:
             return page
         text = read_source(page.source)
-        meta = self._meta(page.source, text)
+        meta, _ = self._read(page.source, text)
         files = {*page.dependencies, *self._includes.of(page.source, text)}
-        custom_dir = nested(self._project.settings, "theme", "custom_dir")
-        if custom_dir and isinstance(meta.get("template"), str):
-            files.add(self._project.path(custom_dir) / meta["template"])
+        if (custom_dir := self._project.custom_dir) and isinstance(meta.get("template"), str):
+            files.add(custom_dir / meta["template"])
         return replace(page, meta=meta, dependencies=tuple(sorted(files)))
 
-    def _meta(self, source: Path, text: str) -> dict[str, Any]:
-        """Return a page's front matter, merged over that of the `.meta.yml` files above it."""
-        return merge(self._defaults_in(source.parent), read_markdown_meta(text), add_lists=True)
+    def _read(self, source: Path, text: str) -> tuple[dict[str, Any], str]:
+        """Return a page's front matter, over that of the `.meta.yml` files, and its Markdown."""
+        meta, markdown = split_markdown(text)
+        return merge(self._defaults_in(source.parent), meta, add_lists=True), markdown
 
     def _defaults_in(self, directory: Path) -> dict[str, Any]:
         if not self._meta_names or not directory.is_relative_to(self._project.docs):
@@ -70,9 +71,8 @@ class ProjectPages:
         if directory not in self._defaults:
             meta = {} if directory == self._project.docs else self._defaults_in(directory.parent)
             for file in (directory / str(name) for name in self._meta_names):
-                if os.path.isfile(file):
-                    text = read_source(file).removeprefix("---\n")
-                    meta = merge(meta, read_markdown_meta(f"---\n{text}\n---\n"), add_lists=True)
+                if os.path.isfile(file) and isinstance(own := load_yaml(read_source(file)), dict):
+                    meta = merge(meta, own, add_lists=True)
             self._defaults[directory] = meta
         return self._defaults[directory]
 
@@ -88,8 +88,7 @@ class ProjectPages:
     def _match_blog(self, blog: Blog, pages: dict[str, Page]) -> None:
         """Give each post its source, and each view the sources of all its posts."""
         for file in _markdown_files(blog.posts):
-            text = read_source(file)
-            blog.add_post(file, self._meta(file, text), _FRONT_MATTER.sub("", text))
+            blog.add_post(file, *self._read(file, read_source(file)))
         inside = [p for p in pages.values() if p.path.startswith(blog.prefix) and is_html(p.path)]
         excerpts = {page.path: excerpt_paths(self._html(page), page.path, pages) for page in inside}
         for page in inside:

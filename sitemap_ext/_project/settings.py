@@ -36,11 +36,17 @@ class Project:
         self.file = file
         self.root = Path(os.path.abspath(file)).parent
         self.settings, self._files = read_config(file)
-        self.docs = Path(os.path.abspath(docs or self.root / (self.text("docs_dir") or "docs")))
+        self._configured_docs = self.path(self.text("docs_dir") or "docs")
+        self.docs = Path(os.path.abspath(docs)) if docs else self._configured_docs
         self.site = self.root / (self.text("site_dir") or "site")
-        self.use_directory_urls = self.settings.get("use_directory_urls") is not False
         self._plugins = list(_named_settings(self.settings.get("plugins")))
         self._extensions = dict(_named_settings(self.settings.get("markdown_extensions")))
+        # The offline plugin turns directory URLs off.
+        wanted = self.settings.get("use_directory_urls") is not False
+        self.use_directory_urls = wanted and not self.plugins("offline")
+        custom_dir = nested(self.settings, "theme", "custom_dir")
+        #: The directory of the project's own templates.
+        self.custom_dir = self.path(custom_dir) if custom_dir else None
 
     def text(self, name: str) -> str | None:
         """Return a top-level setting that has to be text, or None if it is not set."""
@@ -49,9 +55,15 @@ class Project:
             return value
         raise SitemapError(f"{self.file}: {name} is not text. Correct it.", "bad-config")
 
-    def own_options(self) -> dict[str, Any]:
+    def source_directories(self) -> list[Path]:
+        """Return the directories whose files the generator copies into the site."""
+        return [self._configured_docs, *filter(None, [self.custom_dir])]
+
+    def own_options(self) -> dict[str, Any] | None:
         """Return the options under the sitemap-ext plugin, even if MkDocs is told to skip it."""
-        options: object = next((each for name, each in self._plugins if name == "sitemap-ext"), {})
+        options: object = dict(self._plugins).get("sitemap-ext")
+        if options is None:
+            return None
         if not isinstance(options, dict):
             text = f"{self.file}: the options of sitemap-ext must be a mapping of names to values."
             raise SitemapError(text, "bad-config")

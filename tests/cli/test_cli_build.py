@@ -50,7 +50,7 @@ def built(tmp_path):
 def test_every_kind_of_flag(built):
     cli(
         *("build", built, "--site-url", URL, "--exclude", "drafts/", "--exclude", "/", "--gzip"),
-        *("--formats", "xml,txt", "--no-robots", "--stylesheet", "--url-style", "bare"),
+        *("--formats", "xml,txt", "--robots=false", "--stylesheet", "--url-style", "bare"),
         *("--rules", "{match: a/, priority: 0.3}", "--rules", "match=b,changefreq=daily"),
         *("--lastmod", "none", "--report", "report.json"),
         cwd=built.parent,

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.git import commit
+from tests.support.git import commit, git
 from tests.support.output import URL, Output, texts
 from tests.support.project import cli, html, run, write
 
@@ -160,10 +160,11 @@ INHERITING = {
     "files",
     [
         {"zensical.toml": TOML, "mkdocs.yml": "site_url: https://example.org/"},
+        {"zensical.toml": TOML.replace("[project]", "[project]\ntheme = {\n  font = false,\n}")},
         {"mkdocs.yml": YAML},
         INHERITING,
     ],
-    ids=["toml", "tags", "inherit"],
+    ids=["toml", "toml-1.1", "tags", "inherit"],
 )
 def test_configuration_files_as_people_write_them(root, files):
     for name, text in files.items():
@@ -178,7 +179,8 @@ def test_flags_override_the_file_and_paths_start_where_they_are_written(root):
         'gzip = true\nreport = "file.json"\nrules = [{match = "a.md", priority = 0.2}]\nexclude'
     )
     write(root / "zensical.toml", TOML.replace("exclude", options))
-    here, other = root / "docs", "https://example.org/"
+    here, other = root / "tools", "https://example.org/"
+    here.mkdir()
     cli("build", "--config", "../zensical.toml", cwd=here)
     assert (root / "file.json").exists() and (root / "site/sitemap.xml.gz").exists()
     (root / "site").rename(root / "public")
@@ -198,7 +200,50 @@ def test_options_that_are_not_used_get_a_notice(root):
     assert "[config-not-used] The options of sitemap-ext in mkdocs.yml" in cli(*command, cwd=root)
     assert Output(root / "site").days() == {"": OLD, "a.html": OLD, "draft.html": OLD}
     write(root / "zensical.toml", f'site_url = "{URL}"')
-    assert "because zensical.toml comes first" in cli("build", cwd=root)
+    assert "sitemap-ext: [" not in cli("build", cwd=root)
+    assert Output(root / "site").links() == ["", "a.html"], "the options stayed in mkdocs.yml"
+    write(root / "zensical.toml", f'site_url = "{URL}"\n[plugins.sitemap-ext]')
+    assert "because zensical.toml has its own" in cli("build", cwd=root)
+    assert Output(root / "site").links() == ["", "a.html", "draft.html"]
+
+
+@pytest.mark.parametrize("config", [("--config", "mkdocs.yml"), ("--site-url", URL)])
+@pytest.mark.parametrize("directory", ["docs", "docs/demo", "overrides", ".", "link"])
+def test_the_sources_are_refused_as_the_site(root, directory, config):
+    write(root / "mkdocs.yml", f"site_url: {URL}\ntheme: {{custom_dir: overrides}}")
+    for name in ("docs/demo/index.html", "overrides/main.html"):
+        write(root / name, html())
+    write(root / "docs/robots.txt", "User-agent: *\n")
+    (root / "link").symlink_to("docs")
+    commit(root, NEW)
+    assert "is not the built site" in cli("build", directory, *config, cwd=root, status=2)
+    assert git(root, "status", "--porcelain") == ""
+
+
+def test_the_site_url_comes_from_cname_or_the_error_has_the_line_to_paste(root):
+    write(root / "zensical.toml", "[project]")
+    git(root, "remote", "add", "origin", "git@github.com:you/tool.git")
+    assert 'site_url = "https://you.github.io/tool/"' in cli("build", cwd=root, status=2)
+    write(root / "site/CNAME", "docs.example.org\n")
+    for arguments in ((), ("site",)):
+        cli("build", *arguments, cwd=root)
+        assert len(Output(root / "site", "https://docs.example.org/").links()) == 3
+
+
+def test_a_copied_page_needs_a_link_unless_there_is_no_configuration(root):
+    write(root / "zensical.toml", TOML)
+    write(root / "site/index.html", html(body='<a href="linked.html">More</a>'))
+    for name in ("docs/linked.html", "docs/offer.html", "site/linked.html", "site/offer.html"):
+        write(root / name, html())
+    cli("build", cwd=root)
+    assert Output(root / "site").links() == ["", "a.html", "linked.html"]
+    cli("build", "site", "--site-url", URL, "--source", "docs", cwd=root)
+    assert "offer.html" in Output(root / "site").links()
+
+
+def test_a_report_among_the_sources_is_refused(root):
+    write(root / "zensical.toml", TOML)
+    assert "would be published" in cli("build", "--report", "docs/r.html", cwd=root, status=2)
 
 
 def test_macros_templates_and_unbuilt_pages(root):
@@ -243,6 +288,7 @@ def test_macros_templates_and_unbuilt_pages(root):
     ],
 )
 def test_a_faulty_project_gets_an_error_with_the_cause(tmp_path, name, text, words):
+    write(tmp_path / "site/index.html", html())
     write(tmp_path / name, text)
     log = cli("build", cwd=tmp_path, status=2)
     assert words in log and "SECRET" not in log

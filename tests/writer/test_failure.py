@@ -1,40 +1,41 @@
 """Kills, full disks, read-only directories, special files, odd pages and a git that fails."""
 
 import itertools
+import multiprocessing
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sitemap_ext import Entry, SitemapError, _files, write_sitemaps
+from sitemap_ext import Entry, _files, write_sitemaps
 from tests.support.output import URL, Output, locs
 from tests.support.project import cli, html, run, write
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 RULES = b"User-agent: *\nDisallow: /private/\n"
-# Writes {pages} entries, and is killed just before its {step}th change to the file system.
-KILLED = """
-import os, signal, sys
-from sitemap_ext import Entry, write_sitemaps
-steps = 0
-def hook(event, arguments):
-    global steps
-    writes = event == "open" and arguments[2] & os.O_WRONLY and "__pycache__" not in str(arguments)
-    if writes or event in ("os.rename", "os.remove", "os.rmdir"):
-        steps += 1
-        if steps == {step}:
-            os.kill(os.getpid(), signal.SIGKILL)
-sys.addaudithook(hook)
-write_sitemaps([Entry(f"{url}{{n}}") for n in range({pages})], ".", "{url}", max_urls=2)
-"""
 
 
 def fill(folder, pages):
     write_sitemaps([Entry(f"{URL}{n}") for n in range(pages)], folder, URL, max_urls=2)
+
+
+def fill_until_killed(folder, pages, step):
+    """Kill this process just before its `step`th change to the file system."""
+    steps = itertools.count(1)
+
+    def hook(event, arguments):
+        writes = event == "open" and arguments[2] & os.O_WRONLY
+        if (writes or event in ("os.rename", "os.remove", "os.rmdir")) and next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(hook)
+    fill(folder, pages)
+    os._exit(0)
 
 
 def tree(folder):
@@ -48,8 +49,12 @@ def test_a_kill_at_any_step_leaves_whole_files_and_the_next_run_cleans_up(tmp_pa
     for step in itertools.count(1):
         folder = write(tmp_path / str(step) / "robots.txt", RULES).parent
         fill(folder, before)
-        script = KILLED.format(step=step, pages=during, url=URL)
-        status = subprocess.run([sys.executable, "-c", script], cwd=folder).returncode
+        arguments = (folder, during, step)
+        writer = multiprocessing.get_context("fork").Process(
+            target=fill_until_killed, args=arguments
+        )
+        writer.start()
+        writer.join()
         robots = (folder / "robots.txt").read_bytes()
         assert robots.startswith(RULES)
         assert robots == RULES or (folder / "sitemap-index.xml").exists()
@@ -60,9 +65,9 @@ def test_a_kill_at_any_step_leaves_whole_files_and_the_next_run_cleans_up(tmp_pa
                 )
         fill(folder, 2)
         assert tree(folder) == tree(tmp_path / "clean")
-        if status == 0:
+        if writer.exitcode == 0:
             break
-        assert status == -9
+        assert writer.exitcode == -signal.SIGKILL
     assert step > 5
 
 
@@ -79,7 +84,8 @@ def site(tmp_path):
 def fails_then_recovers(site, prelude):
     """Run the command after `prelude`, which makes writing fail, and then without it.
 
-    The imports come first, because another user may not be able to read root's files.
+    The imports come first, because another user may not be able to read root's files. No
+    bytecode is written, because the limit would cut it short.
     """
     before = tree(site)
     script = (
@@ -87,7 +93,7 @@ def fails_then_recovers(site, prelude):
         "import sitemap_ext._cli.project_config\n"
         f"{prelude}\nc.main(['build', '.', '--site-url', '{URL}'])"
     )
-    assert "[write-failed]" in run(sys.executable, "-c", script, cwd=site, status=2)
+    assert "[write-failed]" in run(sys.executable, "-B", "-c", script, cwd=site, status=2)
     site.chmod(0o755)
     assert tree(site) == before
     cli("build", site, "--site-url", URL)
@@ -158,7 +164,7 @@ def test_named_pipes_in_place_of_our_files_are_replaced_with_a_notice(tmp_path):
     assert all(path.is_file() for path in tmp_path.iterdir())
 
 
-def test_an_output_path_may_be_a_symlink_or_a_named_pipe(tmp_path, monkeypatch):
+def test_an_output_path_may_be_a_symlink_or_a_named_pipe(tmp_path):
     (tmp_path / "link").symlink_to("target")
     _files.write_output(tmp_path / "link", b"Text")
     assert (tmp_path / "target").read_bytes() == b"Text"
@@ -167,9 +173,6 @@ def test_an_output_path_may_be_a_symlink_or_a_named_pipe(tmp_path, monkeypatch):
         received = pool.submit(pipe.read_bytes)
         _files.write_output(pipe, b"Text" * 100_000)
         assert received.result() == b"Text" * 100_000
-    monkeypatch.setattr(_files, "_PROGRAM_WAIT", 0.1)
-    with pytest.raises(SitemapError, match="no program is reading"):
-        _files.write_output(pipe, b"Text")
     assert pipe.is_fifo()
 
 
