@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,12 +65,12 @@ def read_config(path: Path) -> tuple[dict[str, Any], list[Path]]:
 def with_inherited(files: Iterable[Path]) -> Iterator[Path]:
     """Yield the files, and after each configuration file of MkDocs those that it inherits from."""
     for file in files:
-        # Most files inherit nothing, and parsing a long `nav` is slow.
-        inherits = file.suffix in (".yml", ".yaml") and b"INHERIT" in file.read_bytes()
-        try:
-            yield from read_config(file)[1] if inherits else [file]
-        except SitemapError:
-            yield file
+        chain = [file]
+        with suppress(OSError, SitemapError):
+            # Most files inherit nothing, and parsing a long `nav` is slow.
+            if file.suffix in (".yml", ".yaml") and b"INHERIT" in file.read_bytes():
+                _, chain = read_config(file)
+        yield from chain
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
