@@ -1,5 +1,53 @@
-"""The `page_dates` option in MkDocs' themes."""
+"""The `page_dates` option in MkDocs' templates."""
 
+import re
+
+from jinja2 import Environment
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import Files
+from mkdocs.structure.pages import Page
+
+from sitemap_ext.host import Build
+
+_OTHER_KEY = "git_revision_date_localized"
+_OTHER_MARKUP = re.compile(r'<span class="git-revision-date-localized-plugin\b')
+
+
+def site_language(config: MkDocsConfig) -> str:
+    return str(config.theme.get("language") or config.theme.get("locale") or "en")
+
+
+def render_pages_that_need_it(build: Build, files: Files) -> None:
+    """Make `--dirty` render the unchanged pages whose date cannot be changed in place."""
+    for file in files.documentation_pages():
+        if build.must_render(file.dest_uri):
+            file.is_modified = lambda: True  # type: ignore[method-assign]
+
+
+def offer_dates(build: Build, env: Environment, files: Files) -> None:
+    """Give the templates the placeholders, once all pages are read and before any is rendered."""
+    env.globals.update(build.date_variables)
+    for file in files.documentation_pages() if build.date_variables else ():
+        if file.page:
+            _offer_date(file.page, build.theme_date(file.dest_uri))
+
+
+def _offer_date(page: Page, placeholder: str) -> None:
+    """Set the metadata that themes read, also where a git date plugin has set it."""
+    page.meta["revision_date"] = placeholder
+    if not (other := page.meta.get(_OTHER_KEY)):
+        return
+    if _OTHER_MARKUP.match(str(other)):
+        # Its element stays, so that the page differs in nothing but the date.
+        placeholder = f'<span class="git-revision-date-localized-plugin">{placeholder}</span>'
+        # It has put the same markup in place of its tag in the Markdown.
+        if page.content and other != page.meta.get("git_creation_date_localized"):
+            page.content = page.content.replace(other, placeholder)
+    page.meta[_OTHER_KEY] = placeholder
+
+
+# TEMPORARY: the functions below go once the plugin calls the ones above.
+# ruff: noqa
 from datetime import date
 from functools import lru_cache
 from typing import Any
@@ -7,7 +55,7 @@ from typing import Any
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.pages import Page as MkDocsPage
 
-from sitemap_ext import Message, Page
+from sitemap_ext import Message, Page as OurPage
 
 #: Material shows the first of these that a page's metadata has.
 _MATERIAL_KEYS = ("git_revision_date_localized", "revision_date")
@@ -28,7 +76,7 @@ class ThemeDates:
         else:
             page.meta["revision_date"] = placeholder
 
-    def format(self, value: date, page: Page) -> str:
+    def format(self, value: date, page: OurPage) -> str:
         return _long_date(date(value.year, value.month, value.day), page.language or self._language)
 
     def messages(self) -> list[Message]:

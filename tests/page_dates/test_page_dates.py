@@ -1,113 +1,175 @@
-"""With `page_dates`, a page and the sitemap show one date."""
+"""With `page_dates`, a page and the sitemap show one date, in real builds."""
 
-import shutil
+import json
+import sys
 
 import pytest
-from lxml import html as lxml_html
 
-from sitemap_ext import Options, Page, generate
-from tests.support.output import URL
-from tests.support.project import write
-
-OLD, NEW = "2020-03-04", "2021-05-06"
-
-
-def stated_times(site):
-    """By link: the times in the meta tags of each listed page."""
-    query = "/html/head/meta[@property='article:modified_time']/@content"
-    return {link: lxml_html.parse(site / link / "index.html").xpath(query) for link in site.links()}
-
-
-def assert_agreement(site):
-    assert stated_times(site) == {link: [t] if t else [] for link, t in site.times().items()}
-    for path in site.folder.rglob("*"):
-        assert not (path.is_file() and b"sitemap-ext-date" in path.read_bytes()), path
-
-
-def footer(site, link):
-    return " ".join(lxml_html.parse(site / link / "index.html").getroot().text_content().split())
+from tests.page_dates.support import (
+    NEW,
+    NEW_WORDS,
+    OLD,
+    OLD_WORDS,
+    assert_agreement,
+    assert_no_placeholder,
+    pages_of,
+    parsed,
+    text_of,
+    words,
+)
+from tests.support.output import URL, Output
+from tests.support.project import cli, run
 
 
 @pytest.fixture
 def dated(project):
-    """A project whose theme shows dates, with the words that it shows for OLD and NEW."""
+    """A project whose theme has a place for the date."""
     project.options["page_dates"] = True
     if project.suffix == ".md":
         project.material()
-        project.words = "March 4, 2020", "May 6, 2021"
     else:
         project.settings["html_theme"] = "classic"
-        project.words = "Last updated on Mar 04, 2020.", "Last updated on May 06, 2021."
     project.pages("a", "b")
     project.page("hidden", sitemap=False)
     project.commit(OLD)
     return project
 
 
-def test_clean_and_incremental_builds_agree_with_the_sitemap(dated, tmp_path):
-    env = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    old, new = dated.words
+def after_content(project, markup):
+    """Make the site's own template print something at the end of the main content."""
+    if project.suffix == ".md":
+        name, base, block = "overrides/main.html", "base.html", "content"
+        project.settings["theme"] = {
+            **project.settings.get("theme", {"name": "mkdocs"}),
+            "custom_dir": "overrides",
+        }
+        markup = f"{{{{ super() }}}}{markup}"
+        if project.settings["theme"]["name"] == "mkdocs":
+            markup = f'<div role="main">{{{{ page.content }}}}{markup.partition("}}")[2]}</div>'
+    else:
+        name, base, block = "docs/_templates/page.html", "!page.html", "body"
+        project.settings["templates_path"] = ["_templates"]
+        markup = f"{{{{ super() }}}}{markup}"
+    project.file(name, f'{{% extends "{base}" %}}{{% block {block} %}}{markup}{{% endblock %}}')
+
+
+def test_incremental_builds_write_what_clean_builds_do(dated):
     dated.edit("a")
-    site = dated.build(env=env)
+    site = dated.build()
     assert_agreement(site)
-    assert old in footer(site, "b")
+    assert text_of(site, "b").count(OLD_WORDS) == 1
     for link in ("a", "hidden"):
         page = (site / link / "index.html").read_text()
         assert "Last update" not in page and "md-source-file" not in page
 
-    # The page is not rendered again, but it has a date now.
+    # The source of "a" is as it was, but the page has a date now.
     untouched = (site / "b/index.html").stat().st_mtime_ns
     dated.commit(NEW)
-    assert_agreement(dated.rebuild(env=env))
-    assert new in footer(site, "a")
+    assert_agreement(dated.rebuild())
+    assert NEW_WORDS in text_of(site, "a")
     assert (site / "b/index.html").stat().st_mtime_ns == untouched
 
-    # Without the cache, every page is rendered again.
-    shutil.rmtree(tmp_path / "cache")
-    dated.git("commit", "--amend", "--no-edit", day=OLD)
-    assert_agreement(dated.rebuild(env=env))
-    assert old in footer(site, "a") and new not in footer(site, "a")
+    # Now its date changes, and another page must hide its own, with nothing but the pages to go by.
+    dated.git("commit", "--amend", "--no-edit", day="2022-01-02")
+    dated.options["rules"] = [{"match": "b/", "show_date": False}]
+    assert_agreement(dated.rebuild())
+    assert text_of(site, "a").count("January 2, 2022") == 1 and "2020" not in text_of(site, "b")
+    dated.options["rules"] = []
+    assert text_of(dated.rebuild(), "b").count(OLD_WORDS) == 1
 
 
-def test_a_parallel_build_writes_the_same_pages(sphinx):
-    sphinx.options["page_dates"] = True
+def test_a_parallel_build_takes_sphinxs_format_and_replaces_another_extensions_date(sphinx):
+    sphinx.options |= {"page_dates": True, "page_date_timezone": "Asia/Shanghai"}
     sphinx.settings |= {"html_theme": "classic", "html_last_updated_fmt": "%Y-%m-%d %H:%M"}
+    sphinx.code = """
+        def other(app, name, template, context, doctree): context["last_updated"] = "Then"
+        def setup(app): app.connect("html-page-context", other)
+    """
     sphinx.pages(*(f"p{number}" for number in range(12)))
+    sphinx.page("p0", sitemap={"show-date": "false"})
     sphinx.commit(OLD)
     site = sphinx.build("-j", "2", env={"TZ": "Pacific/Auckland"})
     assert_agreement(site)
-    assert all(f"Last updated on {OLD} 12:00." in footer(site, link) for link in site.links())
-    assert "Last updated" not in footer(site, "genindex")
+    for link in site.links():
+        assert text_of(site, link).count("Last updated") == (link != "p0/")
+        assert (f"Last updated on {OLD} 20:00." in text_of(site, link)) == (link != "p0/")
+    assert "Last updated" not in text_of(site, "genindex")
+    assert "other-page-date" not in sphinx.log
 
 
-def test_a_local_build_shows_no_date(sphinx):
-    sphinx.url, sphinx.options = "/", {"page_dates": True}
-    sphinx.settings["html_theme"] = "classic"
-    page = (sphinx.build() / "index.html").read_text()
-    assert "Last updated" not in page and "sitemap-ext-date" not in page
+def test_sphinxs_own_date_gives_a_notice_and_build_replaces_it(sphinx):
+    sphinx.settings |= {"html_theme": "classic", "html_last_updated_fmt": "", "language": "de"}
+    sphinx.commit(OLD)
+    site = sphinx.build(env={"SOURCE_DATE_EPOCH": "1700000000"})
+    assert "[other-page-date]" in sphinx.log and "sitemap_page_dates" in sphinx.log
+    assert "14.11.2023" in text_of(site, "")
+    results = []
+    for _ in range(2):
+        cli("build", "site", "--source=docs", f"--site-url={URL}", "--page-dates", cwd=sphinx.root)
+        results.append(pages_of(site))
+    assert results[0] == results[1]
+    assert text_of(site, "").count("Zuletzt aktualisiert") == 1
+    assert "4. März 2020" in text_of(site, "") and "14.11.2023" not in text_of(site, "")
+    assert "Copyright" in text_of(site, "")
 
 
-def test_a_template_variable_in_the_main_content_never_dates_the_page(mkdocs):
-    content = (
-        "{{ super() }}{% if sitemap_lastmod %}<p>Changed: {{ sitemap_lastmod }}</p>{% endif %}"
+def test_a_site_without_a_url_shows_its_dates(project):
+    project.url, project.options = None, {"page_dates": True, "exclude": ["b/"]}
+    project.pages("b")
+    project.commit(OLD)
+    site = project.build(strict=False)
+    assert f"Last updated: {OLD_WORDS}" in text_of(site, "")
+    assert "Last updated" not in text_of(site, "b")
+    assert not (site / "sitemap-index.xml").exists()
+
+
+def test_a_template_that_prints_the_date_shows_it_once_and_moves_no_date(dated):
+    after_content(
+        dated,
+        "{% if sitemap_lastmod %}<p><b>Changed:</b> "
+        '<time datetime="{{ sitemap_lastmod_iso }}">{{ sitemap_lastmod | upper }}</time></p>'
+        '<script type="application/ld+json">{"@type": "Article",'
+        ' "dateModified": {{ sitemap_lastmod_iso | tojson }}}</script>{% endif %}',
     )
-    template = f'{{% extends "base.html" %}}{{% block content %}}{content}{{% endblock %}}'
-    mkdocs.file("overrides/main.html", template)
-    mkdocs.settings["theme"] = {"name": "mkdocs", "custom_dir": "overrides", "locale": "fr"}
-    mkdocs.options |= {"previous": "site", "lastmod_format": "date"}
-    mkdocs.commit(OLD)
-    mkdocs.build()
+    dated.options |= {"previous": str(dated.out), "page_dates": False}
+    dated.commit(OLD)
+    dated.build()
+    for day, is_on in (("2020-12-01", True), (NEW, False), ("2022-01-01", True)):
+        dated.options["page_dates"] = is_on
+        dated.commit(day)
+        site = dated.rebuild() if dated.suffix == ".rst" else dated.rebuild("--clean")
+        assert set(site.days().values()) == {OLD}
+    assert_agreement(site)
+    assert f"Changed: {OLD_WORDS}" in text_of(site, "a")
+    assert text_of(site, "a").count(OLD_WORDS) == 1 and "Last update" not in text_of(site, "a")
+    assert "Changed" not in text_of(site, "hidden")
+    data = parsed(site / "hidden/index.html").css_first("script[type$=json]:not([id])").text()
+    assert json.loads(data) == {"@type": "Article"}
+
+
+def test_a_list_of_pages_has_each_pages_own_date(mkdocs):
+    items = "{% for f in pages %}<li>{{ f.name }} {{ f.page.meta.revision_date }}</li>{% endfor %}"
+    after_content(mkdocs, f"<ul>{items}</ul>")
+    mkdocs.static("feed.xml", f"<feed>{items}</feed>")
+    mkdocs.settings["extra_templates"] = ["feed.xml"]
     mkdocs.options["page_dates"] = True
-    mkdocs.commit("2020-12-01")
-    mkdocs.rebuild()
+    mkdocs.commit(OLD)
+    mkdocs.page("new")
     mkdocs.commit(NEW)
-    site = mkdocs.rebuild()
-    assert stated_times(site) == {"": [OLD]}
-    assert "Changed: 4 mars 2020" in footer(site, "")
+    mkdocs.page("undated")
+    site = mkdocs.build()
+    assert_agreement(site)
+    expected = [f"index {OLD_WORDS}", f"new {NEW_WORDS}", "undated "]
+    for file in ("index.html", "undated/index.html", "feed.xml"):
+        assert [
+            each.text() for each in parsed(site / file).css("[role=main] li, feed li")
+        ] == expected
+    assert text_of(site, "").count(f"Last updated: {OLD_WORDS}") == 1
 
 
 def test_each_translation_shows_the_date_in_its_language_even_when_minified(mkdocs):
     mkdocs.material()
+    after_content(mkdocs, '<a title="{{ sitemap_lastmod }}" id="mine"></a>')
     languages = [{"locale": "en", "name": "E", "default": True}, {"locale": "de", "name": "D"}]
     mkdocs.plugins += [{"i18n": {"languages": languages}}, {"minify": {"minify_html": True}}]
     mkdocs.options["page_dates"] = True
@@ -115,79 +177,85 @@ def test_each_translation_shows_the_date_in_its_language_even_when_minified(mkdo
     mkdocs.commit(OLD)
     site = mkdocs.build()
     assert_agreement(site)
-    assert "March 4, 2020" in footer(site, "") and "4. März 2020" in footer(site, "de")
+    assert text_of(site, "").count(OLD_WORDS) == text_of(site, "de").count("4. März 2020") == 1
+    assert parsed(site / "de/index.html").css_first("#mine").attrs["title"] == "4. März 2020"
     assert "md-source-file" not in (site / "de/untranslated/index.html").read_text()
 
 
-def test_another_plugins_date_gives_a_notice(mkdocs):
-    hook = (
-        "def on_page_markdown(text, page, **_): page.meta['git_revision_date_localized'] = 'Then'"
-    )
-    mkdocs.settings["hooks"] = [str(mkdocs.file("hook.py", hook))]
-    mkdocs.options["page_dates"] = True
+#: Does what git-revision-date-localized does, and copies each page as a PDF exporter does.
+OTHER_PLUGINS = """
+    import pathlib
+    SPAN = '<span class="git-revision-date-localized-plugin x" title="t">%s</span>'
+    def on_page_markdown(text, page, **_):
+        page.meta["git_revision_date_localized"] = SPAN % "Then"
+        page.meta["git_creation_date_localized"] = SPAN % "At first"
+        return text.replace("{{ git_revision_date_localized }}", SPAN % "Then")
+    def on_post_page(output, page, **_):
+        pathlib.Path(f"copy-{page.file.name}.html").write_text(output, "utf-8")
+"""
+
+
+def test_another_plugins_date_gives_way_and_a_copy_shows_no_placeholder(mkdocs):
+    mkdocs.material()
+    mkdocs.plugins.append("search")
+    mkdocs.settings["hooks"] = [str(mkdocs.file("hook.py", OTHER_PLUGINS))]
+    mkdocs.page("typed", "Edited on {{ git_revision_date_localized }}.")
+    mkdocs.page("quiet", sitemap={"show_date": False})
+    mkdocs.options["previous"] = "site"
     mkdocs.commit(OLD)
-    assert_agreement(mkdocs.build())
-    assert "[other-page-date]" in mkdocs.log
-
-
-TAG = b'<meta property="article:modified_time" content="2020-03-04">'
-EXAMPLE = b"<script>'</head><meta property=article:modified_time>'</script><!-- </head> -->"
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        (b"<head><title>\xe9</title>\r\n</HEAD>", b"<head><title>\xe9</title>\r\n%b</HEAD>"),
-        (
-            b"\xef\xbb\xbf<!doctype html><title>T</title>",
-            b"\xef\xbb\xbf<!doctype html>%b<title>T</title>",
-        ),
-        (b"<head>" + EXAMPLE + b"</head>", b"<head>" + EXAMPLE + b"%b</head>"),
-        (b"<head><meta content=2001 property=article:modified_time></head>", b"<head>%b</head>"),
-    ],
-)
-def test_generate_adds_the_meta_tag_and_changes_no_other_byte(tmp_path, before, after):
-    page = write(tmp_path / "a.html", before)
-    options, codes = Options(site_url=URL, page_dates=True), []
-    for _ in range(2):
-        report = generate([Page("a.html", meta={"lastmod": OLD})], tmp_path, options)
-        codes += [each.code for each in report.messages]
-        assert page.read_bytes() == after % TAG
-    assert codes == ["replaced-date-tag"] * (b"2001" in before)
-
-
-def shown_in_browser(browser, serve, site, words):
-    browser.goto(serve(site.folder).url, wait_until="domcontentloaded")
-    assert words in " ".join(browser.locator("body").inner_text().split())
-    stated = browser.locator("head meta[property='article:modified_time']").get_attribute("content")
-    assert stated == site.times()[""]
-
-
-@pytest.mark.parametrize(("language", "words"), [("en", "March 4, 2020"), ("ja", "2020年3月4日")])
-def test_material_in_the_browser(mkdocs, browser, serve, language, words):
-    mkdocs.material(language=language)
+    mkdocs.build()
     mkdocs.options["page_dates"] = True
-    mkdocs.commit(OLD)
-    shown_in_browser(browser, serve, mkdocs.build(), words)
-
-
-@pytest.mark.parametrize(
-    ("theme", "language", "words"),
-    [
-        ("furo", "en", "Last updated on Mar 04, 2020"),
-        ("pydata_sphinx_theme", "en", "Last updated on Mar 04, 2020"),
-        ("sphinx_rtd_theme", "en", "Last updated on Mar 04, 2020"),
-        ("classic", "de", "Zuletzt aktualisiert am 04.03.2020"),
-    ],
-)
-def test_sphinx_themes_in_the_browser(sphinx, browser, serve, theme, language, words):
-    sphinx.settings |= {"html_theme": theme, "language": language}
-    if theme == "pydata_sphinx_theme":
-        sphinx.settings["html_theme_options"] = {"footer_center": ["last-updated"]}
-    sphinx.options["page_dates"] = True
-    sphinx.commit(OLD)
-    sphinx.page("undated")
-    site = sphinx.build()
-    shown_in_browser(browser, serve, site, words)
+    mkdocs.commit(NEW)
+    site = mkdocs.rebuild("--clean")
     assert_agreement(site)
-    assert words.split()[0] not in footer(site, "undated")
+    assert f"Text. {OLD_WORDS} At first" in text_of(site, "")
+    assert f"Edited on {OLD_WORDS}. At first" in text_of(site, "typed")
+    assert "Text. At first" in text_of(site, "quiet")
+    visible = "".join(filter(str.isprintable, words(mkdocs.root / "copy-index.html")))
+    assert "Text.  At first" in visible
+
+
+def test_a_build_that_stops_leaves_no_placeholder(dated):
+    dated.options["require_lastmod"] = True
+    dated.edit("a")
+    dated.commit(NEW)
+    clone = dated.clone("--depth=1")
+    assert "lastmod-required" in clone.fail()
+    assert_no_placeholder(clone.out)
+    assert "Last update" not in words(clone.out / "b/index.html")
+
+
+@pytest.mark.parametrize(
+    ("option", "value"), [("page_date_format", "timeago"), ("page_date_timezone", "Mars/Base")]
+)
+def test_an_unknown_format_or_zone_stops_the_build_before_any_page(project, option, value):
+    project.options |= {"page_dates": True, option: value}
+    assert f"{option}: '{value}' is not" in project.fail()
+    assert not list(project.out.rglob("*.html"))
+
+
+@pytest.mark.parametrize(
+    "other", [[], [{"git-revision-date-localized": {"enable_creation_date": True}}]]
+)
+def test_build_shows_one_date_in_zensical(mkdocs, other):
+    mkdocs.material()
+    mkdocs.plugins += other
+    mkdocs.settings["markdown_extensions"] = ["pymdownx.snippets"]
+    mkdocs.options["page_dates"] = True
+    mkdocs.page("index", '--8<-- "part.txt"')
+    mkdocs.page("quiet", sitemap={"show_date": False})
+    mkdocs.file("part.txt", "One.")
+    mkdocs.commit(OLD)
+    mkdocs.file("part.txt", "Two.")
+    mkdocs.commit(NEW)
+    run(sys.executable, "-m", "zensical", "build", cwd=mkdocs.root)
+    site, results = Output(mkdocs.out, URL), []
+    for _ in range(2):
+        cli("build", cwd=mkdocs.root)
+        results.append(pages_of(site))
+    assert results[0] == results[1]
+    assert_agreement(site)
+    created = [OLD_WORDS] * len(other)
+    for file, expected in (("index.html", [NEW_WORDS, *created]), ("quiet/index.html", created)):
+        facts = parsed(site / file).css("article > aside.md-source-file > .md-source-file__fact")
+        assert [each.text().strip() for each in facts] == expected
