@@ -15,9 +15,9 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from msgspec.structs import replace
 
+from mkdocs_sitemap_ext import _page_dates
 from mkdocs_sitemap_ext._collector import Collector
 from mkdocs_sitemap_ext._others import i18n
-from mkdocs_sitemap_ext._page_dates import ThemeDates
 from sitemap_ext import Options, Report, SitemapError
 from sitemap_ext.host import Build, find_site_url, parse_options, published_url
 
@@ -42,7 +42,6 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
         self._shown: set[str] = set()
         self._build: Build
         self._collector: Collector
-        self._theme_dates: ThemeDates
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -62,7 +61,6 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
         if i18n.is_building_a_translation(config):
             return
         root = Path(config.config_file_path or "mkdocs.yml").parent
-        self._theme_dates = ThemeDates(config)
         with _as_plugin_error():
             self._options = parse_options(self.config)
             # The canonical tags, the links of the 404 page and the theme all follow this.
@@ -74,7 +72,7 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
                 docs=config.docs_dir,
                 preview=self._serving,
                 deploy=self._deploying,
-                format_date=self._theme_dates.format,
+                language=_page_dates.site_language(config),
                 copied_directories=filter(None, (config.docs_dir, config.theme.custom_dir)),
             )
         self._collector = Collector(config, self._build, self._will_be_cleaned)
@@ -82,10 +80,8 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
     # After static-i18n (-100) has moved the blog's files to their final places.
     @event_priority(-200)
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
-        may_skip_dates = self._options.page_dates and not self._will_be_cleaned
-        for file in files.documentation_pages() if may_skip_dates else ():
-            if self._build.must_render(file.dest_uri):
-                file.is_modified = lambda: True  # type: ignore[method-assign]
+        if self._options.page_dates and not self._will_be_cleaned:
+            _page_dates.render_pages_that_need_it(self._build, files)
         self._collector.prepare(files, config)
 
     @event_priority(-100)
@@ -102,12 +98,11 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
     def on_page_context(self, context: Any, /, *, page: Page, **_: Any) -> None:
         if page.canonical_url:
             page.canonical_url = self._build.canonical_url(page.canonical_url)
-        if self._build.date_placeholder:
-            self._theme_dates.offer(self._build.date_placeholder, page, context)
 
     @event_priority(-200)
     def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
         self._collector.add(files, config)
+        _page_dates.offer_dates(self._build, env, files)
 
     # After redirects are written (0) and static-i18n has built every language (-100).
     @event_priority(-200)
@@ -124,7 +119,6 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
                 has_own_sitemap=True,
                 url_setting="site_url in mkdocs.yml",
                 config_files=self._collector.config_files(),
-                messages=self._theme_dates.messages(),
             )
         self._log(report)
 

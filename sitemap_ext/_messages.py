@@ -19,9 +19,13 @@ _ITEMS_SHOWN = 20
 class SitemapError(Exception):
     """An error that stops the run. Its text gives the cause and the fix."""
 
-    def __init__(self, text: str, code: str = "error", items: Sequence[str] = ()) -> None:
+    def __init__(self, text: str, code: str, items: Sequence[str] = ()) -> None:
         super().__init__(printable(text) + listing(items))
         self.code = code
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Let the error come back from another process, as in a parallel Sphinx build."""
+        return type(self), ("", self.code), {"args": self.args}
 
     @property
     def line(self) -> str:

@@ -6,7 +6,7 @@ makes a `Build` when the generator starts, and gives it the pages when the gener
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +17,7 @@ from sitemap_ext import _pipeline, _writer
 from sitemap_ext._dates.git.locate import Locator
 from sitemap_ext._dates.git.run import Git, GitError
 from sitemap_ext._files import locked, reading, write_file, write_output
+from sitemap_ext._generators.embedded_objects import defining_file, mkdocstrings_objects
 from sitemap_ext._generators.helper_pages import is_helper_page
 from sitemap_ext._generators.services import find_occasion
 from sitemap_ext._messages import Message, SitemapError, notice
@@ -43,9 +44,11 @@ from sitemap_ext._report.summary import summary
 __all__ = [
     "Build",
     "StrayFinder",
+    "defining_file",
     "find_site_url",
     "front_matter",
     "is_helper_page",
+    "mkdocstrings_objects",
     "nearest_hreflang",
     "parse_options",
     "published_url",
@@ -54,6 +57,8 @@ __all__ = [
 
 _T = TypeVar("_T")
 _Path = str | os.PathLike[str]
+#: Lets a build without a site URL select and date its pages.
+_STAND_IN_URL = "https://site.invalid/"
 
 
 def front_matter(meta: Mapping[Any, Any], markdown: str = "") -> dict[str, Any]:
@@ -72,6 +77,7 @@ class Build:
     `preview` is for a local server, which uses no network, writes no report and needs no dates.
     `deploy` says that the generator's command publishes the site.
     `format_date` gives the text that a page shows for a date, in place of `date_placeholder`.
+    `language` is that of the dates on pages whose HTML declares none.
     `copied_directories` are those whose files the generator copies into the site.
     `option_prefix` goes before each option's name in messages.
     """
@@ -86,6 +92,7 @@ class Build:
         preview: bool = False,
         deploy: bool = False,
         format_date: Callable[[date, Page], str] | None = None,
+        language: str | None = None,
         copied_directories: Iterable[_Path] = (),
         option_prefix: str = "",
     ) -> None:
@@ -105,20 +112,32 @@ class Build:
         self._previous = self._page_dates = None
         #: With `page_dates`, the text to give the theme as each page's date. `finish` replaces it.
         self.date_placeholder: str | None = None
+        #: With `page_dates`, the variables to give the site's own templates.
+        self.date_variables: Mapping[str, str] = {}
         if (places := places_to_read(options.previous)) is not None:
             from sitemap_ext._dates.previous import PreviousReader
 
             self._previous = PreviousReader(places, self._root, self._directory, options.filename)
         if options.page_dates:
             from sitemap_ext._page_dates import PageDates
-            from sitemap_ext._page_dates.markup import PLACEHOLDER
 
-            self._page_dates = PageDates(self._directory, format_date)
-            self.date_placeholder = PLACEHOLDER if format_date else None
+            self._page_dates = PageDates(self._directory, format_date, language)
+            self.date_placeholder = self._page_dates.placeholder
+            self.date_variables = self._page_dates.variables
+
+    def theme_date(self, path: str | None = None) -> str:
+        """Return the text for a theme's own date. With a page's path, it fits on any page."""
+        return self._page_dates.theme_date(path) if self._page_dates else ""
 
     def must_render(self, path: str) -> bool:
         """Tell whether an incremental build must render an unchanged page again, for its date."""
         return self._page_dates is not None and not self._page_dates.can_date_again(path)
+
+    @property
+    def needs_dependencies(self) -> bool:
+        """False if no date can depend on the files that pages include."""
+        sources = set(self._options.lastmod)
+        return bool(sources & {"git", "mtime"} or self._options.previous)
 
     def canonical_url(self, url: str) -> str:
         """Return a page's URL in the form that the `url_style` option asks for."""
@@ -165,26 +184,40 @@ class Build:
         options = _for_preview(options) if self._preview else options
         # A CNAME file names the root of the site, and not one version of it.
         url = find_site_url({"site_url": options.site_url}, None if export else self._directory)
-        if url is None or url == LOCAL_SITE:
-            self._finish_without_sitemap(pages, options)
-            why = local_build_notice(url_setting) if url else self._no_site_url(url_setting)
-            return Report(site_url=None, summary=summary(0, 0, ()), messages=(*messages, why))
-        url = published_url(url)
-        options = replace(options, url_style=self._url_style(options, url))
-        options, url_warnings = for_mike_version(options, url)
-        if self._occasion.is_deploy:
-            url_warnings += placeholder_notices(url, url_setting)
         site = Site(
-            url=url,
+            url=_STAND_IN_URL,
             directory=self._directory,
             root=self._root,
             docs=self._docs,
             has_own_sitemap=has_own_sitemap,
-            config_files=tuple(map(Path, config_files)),
+            config_files=self._all_config_files(config_files),
             export=Export(os.fspath(export[0]), export[1]) if export else None,
             occasion=self._occasion,
             lists_unlinked=list_unlinked,
         )
+        dates = self._page_dates
+        with dates.cleaning_up(pages) if dates else nullcontext(pages) as pages:
+            if url and url != LOCAL_SITE:
+                return self._finish(pages, site, options, url, url_setting, messages)
+            messages = (*messages, *self._finish_without_sitemap(pages, site, options))
+            why = local_build_notice(url_setting) if url else self._no_site_url(url_setting)
+            return Report(site_url=None, summary=summary(0, 0, ()), messages=(*messages, why))
+
+    def _finish(
+        self,
+        pages: Iterable[Page],
+        site: Site,
+        options: Options,
+        url: str,
+        url_setting: str,
+        messages: Iterable[Message],
+    ) -> Report:
+        url = published_url(url)
+        site = replace(site, url=url)
+        options = replace(options, url_style=self._url_style(options, url))
+        options, url_warnings = for_mike_version(options, url)
+        if self._occasion.is_deploy:
+            url_warnings += placeholder_notices(url, url_setting)
         last_deploy = self._previous.read(site) if self._previous else None
         with locked(self._directory), reading():
             report = _pipeline.run(pages, site, options, last_deploy, self._page_dates)
@@ -206,6 +239,14 @@ class Build:
     def _respelt(self, message: Message) -> Message:
         return replace(message, text=respell(message.text, self._option_prefix))
 
+    def _all_config_files(self, given: Iterable[_Path]) -> tuple[Path, ...]:
+        """Add the files that an mkdocs.yml inherits from. Only `previous` looks at them."""
+        if not self._previous:
+            return tuple(map(Path, given))
+        from sitemap_ext._project.config_file import with_inherited
+
+        return tuple(dict.fromkeys(with_inherited(map(Path, given))))
+
     def _no_site_url(self, url_setting: str) -> Message:
         remote = b""
         with suppress(GitError):
@@ -213,13 +254,19 @@ class Build:
                 remote = Git(repository).run("config", "remote.origin.url")
         return no_site_url(url_setting, os.fsdecode(remote).strip(), self._root)
 
-    def _finish_without_sitemap(self, pages: Iterable[Page], options: Options) -> None:
-        """Remove an earlier build's sitemaps, and the placeholders for dates."""
-        if self._page_dates:
-            self._page_dates.write(pages, {}, options.lastmod_format)
+    def _finish_without_sitemap(
+        self, pages: Iterable[Page], site: Site, options: Options
+    ) -> list[Message]:
+        """Remove an earlier build's sitemaps. The pages still get their dates."""
         _writer.write(
             [], self._directory, "", Options(filename=options.filename), _writer.WholeSite()
         )
+        if not self._page_dates:
+            return []
+        options = replace(options, url_style="host", extra_urls=())
+        with reading():
+            found = _pipeline.show_dates_only(pages, site, options, self._page_dates)
+        return list(map(self._respelt, found))
 
     def _failure_notices(self) -> list[Message]:
         text = (

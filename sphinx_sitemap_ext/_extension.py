@@ -4,7 +4,6 @@ import os
 from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -70,14 +69,10 @@ class _Extension:
                 options,
                 root=app.confdir or app.srcdir,
                 docs=app.srcdir,
-                format_date=partial(_page_dates.format_date, app),
                 copied_directories=copied_directories(app),
                 option_prefix=_config.PREFIX,
             )
-
-    def env_updated(self, app: Sphinx, env: object) -> list[str]:
-        shows_dates = _makes_a_site(app) and self._build.date_placeholder
-        return _page_dates.documents_to_write(app, self._build) if shows_dates else []
+        _page_dates.connect(app, self._build)
 
     def html_page_context(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object
@@ -91,8 +86,6 @@ class _Extension:
             # there.
             url = self._canonical_base + page_link(app, name)
             context["pageurl"] = self._build.canonical_url(url)
-        if self._build.date_placeholder:
-            context["last_updated"] = self._build.date_placeholder
 
     def build_finished(self, app: Sphinx, exception: BaseException | None) -> None:
         if exception is not None or not _makes_a_site(app):
@@ -105,14 +98,11 @@ class _Extension:
             version = _multiversion.building_version(app)
             report = self._build.finish(
                 (_legacy.adapt(page, settings.legacy) for page in pages),
-                settings.options,
+                _page_dates.with_sphinx_format(app, settings.options),
                 has_own_sitemap="sphinx_immaterial" in app.extensions,
                 url_setting="html_baseurl in conf.py",
                 config_files=config_files(app),
-                messages=[
-                    *settings.messages,
-                    *(_page_dates.messages(app) if settings.options.page_dates else ()),
-                ],
+                messages=[*settings.messages, *_page_dates.notices(app, settings.options)],
                 export=version.export if version else None,
             )
         for message in report.messages:
@@ -130,7 +120,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     connect(app)
     extension = _Extension()
     app.connect("builder-inited", extension.builder_inited, priority=900)
-    app.connect("env-updated", extension.env_updated)
     # First, so that a theme or an extension that sets its own canonical has the last word.
     app.connect("html-page-context", extension.html_page_context, priority=100)
     # Last, so that redirect stubs and other late changes are on disk.

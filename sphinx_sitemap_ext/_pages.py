@@ -99,7 +99,7 @@ def _documents(app: Sphinx, build: Build) -> dict[str, Page]:
     origins, configured = _others.origins(app, build), ConfiguredFiles(app)
     for name in sorted(env.found_docs):
         recorded = sorted(os.path.join(app.srcdir, each) for each in env.dependencies.get(name, ()))
-        recorded = configured.remove_from(name, [f for f in recorded if not f.endswith(".mo")])
+        recorded = configured.remove_from(name, [f for f in recorded if origins.is_written(f)])
         dependencies = (
             *map(Path, recorded),
             *catalogues(app, name, app.config.language or "en"),

@@ -161,6 +161,12 @@ class Undated(Reason):
         "no source of it is known in the repository",
         "Name the files that the page is made from in depends_on.",
     )
+    UNTRACED = (
+        "untraced",
+        ("that shows unknown files", "that show unknown files"),
+        "it shows the content of other files, which cannot be traced in git",
+        "Name those files in depends_on, or set the previous option, which compares the content.",
+    )
     OUTSIDE = (
         "outside",
         "outside git",
@@ -171,7 +177,8 @@ class Undated(Reason):
         "untracked",
         "untracked",
         "its source is not committed",
-        "Commit the source, or name the files that it is made from in depends_on.",
+        "If you wrote the source, commit it. If a tool writes it, name the files that it is made "
+        "from in depends_on.",
     )
     MODIFIED = (
         "modified",

@@ -91,6 +91,18 @@ def run(
     )
 
 
+def show_dates_only(
+    pages: Iterable[Page], site: Site, options: Options, page_dates: "PageDates"
+) -> list[Message]:
+    """Date the pages of a site that has no URL, from git. `site.url` is only a stand-in."""
+    reads = read_pages(pages, site, options)
+    # Without the real URL, nothing tells whether a canonical tag names the page itself.
+    own = (replace(read, urls=read.urls._replace(canonicals=())) for read in reads)
+    selection = select(own, site, options)
+    dated = date_from_git(selection.listed, (), site, options)
+    return [*dated.losses, *dated.messages, *_show_dates(page_dates, selection, dated, options)]
+
+
 def _dates_of_subprojects(selection: Selection, site: Site) -> dict[str, Lastmod]:
     """Return the dates that the subprojects' own sitemaps give their pages, by path."""
     from sitemap_ext._dates.replaced import dates_in_sitemap, without_build_times
@@ -119,10 +131,14 @@ def _dates_required(dated: SiteDates) -> Message:
 def _show_dates(
     page_dates: "PageDates", selection: Selection, dated: SiteDates, options: Options
 ) -> list[Message]:
-    listed = [each.read.page for each in selection.listed]
-    dates = {page.path: value for page in listed if (value := dated.dates[page.path].value)}
-    omitted = (each.read.page for each in selection.omitted)
-    return page_dates.write([*listed, *omitted], dates, options.lastmod_format)
+    from sitemap_ext._page_dates import PageToDate
+
+    omitted = (each.read for each in selection.omitted)
+    pages = [PageToDate(read.page, None, read.head.language) for read in omitted]
+    for read in (each.read for each in selection.listed):
+        value, show_date = dated.dates[read.page.path].value, read.front_matter.settings.show_date
+        pages.append(PageToDate(read.page, value, read.head.language, show_date))
+    return page_dates.show(pages, options)
 
 
 def _write(

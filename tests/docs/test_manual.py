@@ -17,7 +17,7 @@ from sitemap_ext._model import Omitted, PageSettings
 from sitemap_ext._options import WRITER_OPTIONS
 from sitemap_ext._report import PageReport
 from tests.support.git import commit
-from tests.support.interface import interface
+from tests.support.interface import flags
 from tests.support.manual import ROOT, blocks, first_column, manual
 from tests.support.output import Output
 from tests.support.project import run
@@ -102,10 +102,10 @@ def test_every_message_code_is_explained():
 def test_every_flag_is_explained(name):
     command = main.commands[name]
     commands = getattr(command, "commands", {name: command}).values()
-    flags = {flag for each in commands for p in each.params for flag in p.opts if "--" in flag}
+    own = {flag for each in commands for p in each.params for flag in p.opts if "--" in flag}
     named = set(re.findall(r"(?<!-)--[a-z][a-z-]+", manual(f"commands/{name}")))
-    assert flags <= named
-    assert named <= {flag for flags in interface()["commands"].values() for flag in flags}
+    assert own <= named
+    assert named <= {flag for each in flags().values() for flag in each}
 
 
 @pytest.mark.parametrize("generator", ["mkdocs", pytest.param("sphinx", marks=pytest.mark.sphinx)])
