@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from itertools import pairwise
 from unittest.mock import patch
 
 import pytest
@@ -85,7 +86,7 @@ def released(site):
 
 def test_names_and_their_order():
     names = "v1 1.0.post1 1.2 v1.9 1.10 1.x 2.0.dev1 2.0a1 2.0-beta.2 2.0rc1 2.0rc2 2.0 2024.1"
-    assert sorted(reversed(names.split()), key=number_of) == names.split()
+    assert all(a < b for a, b in pairwise(map(number_of, names.split())))
     assert number_of("release-2.0.0") == number_of("V2")
     assert all(map(looks_like_version, ("stable", "Dev", "24", "3.0.x", "1.0rc1.dev2")))
     assert not any(map(looks_like_version, ("2024", "guide", "v", "1.", "1." * 40 + "1")))

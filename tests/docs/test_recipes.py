@@ -1,93 +1,146 @@
-"""The manual's deploy recipes, run as they are written against local repositories and servers."""
+"""The manual's deploy recipes, run as they are written through the life of a site."""
 
 import json
-import shutil
 
 import pytest
 import yaml
 
-from tests.support.manual import blocks, manual
-from tests.support.output import URL, Output
-from tests.support.project import check, run
+from tests.support.output import Output
+from tests.support.project import check
+from tests.support.recipes import (
+    GITHUB_PULL_REQUEST,
+    GITHUB_PUSH,
+    Published,
+    follow,
+    recipe,
+    workflow_commands,
+)
 
-DAYS = {"": "2020-01-01", "a/": "2021-01-01"}
+DAYS = {"": "2020-01-01", "a": "2021-01-01"}
+LATER = DAYS | {"a": "2022-01-01"}
 
 
-@pytest.fixture
-def committed(mkdocs):
+def started(project, serve):
+    """Give a project two commits, so that a clone of one commit cannot date its home page."""
+    site = Published(project, serve)
+    project.commit(DAYS[""])
+    project.page("a")
+    project.commit(DAYS["a"])
+    return site
+
+
+def edit(project):
+    """Change the page "a". The home page changes only for git, which would date it anew."""
+    project.edit("a")
+    with project.source("index").open("a") as file:
+        file.write("\n\n")
+    project.commit(LATER["a"])
+
+
+def days(output):
+    """The days by the page's name, whatever the style of the URLs."""
+    names = {"": "", "index.html": "", "a/": "a", "a.html": "a"}
+    return {names[link]: day for link, day in output.days().items()}
+
+
+def live_through(site, commands, publish, deploy=GITHUB_PUSH, preview=GITHUB_PULL_REQUEST):
+    """Run a first deploy, an outage, a pull request during it, and a later deploy."""
+    assert days(publish(site.job(commands, **deploy))) == DAYS
+    edit(site.project)
+    with site.answering(503):
+        site.job(commands, "fails", **deploy)
+        assert "[previous-unreadable]" in site.log
+        if preview:
+            site.job(commands, **preview)
+            assert "[previous-unreadable]" in site.log
+    assert days(publish(site.job(commands, **deploy))) == LATER
+
+
+def github_pages(build=None):
+    commands = workflow_commands(recipe("deploy", "GitHub Pages"))
+    return [build if build and each.startswith("mkdocs") else each for each in commands]
+
+
+def test_github_pages(project, serve):
+    site = started(project, serve)
+    build = recipe("deploy", "GitHub Pages", "sh") if project.suffix == ".rst" else None
+    live_through(site, github_pages(build), lambda job: site.publish(job.out))
+
+
+def test_zensical(mkdocs, serve):
     mkdocs.material()
-    mkdocs.commit("2020-01-01")
-    mkdocs.page("a")
-    mkdocs.commit("2021-01-01")
-    return mkdocs
+    site = started(mkdocs, serve)
+    commands = github_pages(recipe("deploy", "Zensical", "sh"))
+    live_through(site, commands, lambda job: site.publish(job.out))
 
 
-def recipe(heading, language="yaml"):
-    return blocks(manual("deploy", heading), language)[0]
+def test_github_pages_from_a_branch(mkdocs, serve):
+    site = started(mkdocs, serve)
+    commands = workflow_commands(recipe("deploy", "GitHub Pages from a branch"))
+    live_through(site, commands, lambda job: site.publish_branch(), preview=None)
+    assert check(site.live, "--site-url", site.url, status=0) == {}
 
 
-def workflow(heading):
-    steps = yaml.safe_load(recipe(heading))["jobs"]["docs"]["steps"]
-    return [step["run"] for step in steps if "run" in step]
+def test_gitlab_pages_which_shows_a_login_until_the_first_deploy(mkdocs, serve):
+    site = started(mkdocs, serve)
+    mkdocs.url = None
+    mkdocs.commit(DAYS["a"])
+    script = yaml.safe_load(recipe("deploy", "GitLab Pages"))["docs"]["script"]
+    gitlab = {"GITLAB_CI": "true", "CI_PAGES_URL": site.url.rstrip("/")}
+    with site.answering(302, Location="http://127.0.0.1:1/auth"):
+        site.job(script, "fails", **gitlab)
+        assert "The site is private, or is not there yet." in site.log
+        job = site.job([recipe("deploy", "A site that is not up yet", "sh"), *script], **gitlab)
+    assert days(site.publish(job.root / "public")) == DAYS
+    edit(mkdocs)
+    assert days(site.publish(site.job(script, **gitlab).root / "public")) == LATER
 
 
-def follow(commands, project, **env):
-    script = "\n".join(each for each in commands if not each.startswith("pip install"))
-    return run("bash", "-ec", script, cwd=project.root, env={"SITE_URL": URL, **env})
+@pytest.mark.parametrize("canonical", ["own", "stable"])
+def test_read_the_docs(project, serve, canonical):
+    if (canonical, project.suffix) == ("stable", ".md"):
+        pytest.skip("the manual shows this recipe for Sphinx")
+    site = started(project, serve)
+    assert "jobs" not in yaml.safe_load(recipe("deploy", "Read the Docs"))["build"]
+    if canonical == "stable":
+        line = recipe("versions", "Read the Docs", "python")
+        project.code += line.replace("https://project.readthedocs.io/", site.url)
+        project.commit(DAYS["a"])
+
+    def build(name, tag, kind="tag", status=0):
+        service = {"READTHEDOCS": "True", "READTHEDOCS_GIT_IDENTIFIER": tag}
+        service |= {"READTHEDOCS_VERSION": name, "READTHEDOCS_VERSION_TYPE": kind}
+        service["READTHEDOCS_CANONICAL_URL"] = f"{site.url}en/{name}/"
+        job = site.job([])
+        job.build(env=service, status=status)
+        if status or kind == "external":
+            return job.log
+        output = site.publish(job.out, f"en/{name}/")
+        url = f"{site.url}en/{name if canonical == 'own' else canonical}/"
+        assert f'rel="canonical" href="{url}a/"' in (output / "a/index.html").read_text()
+        assert not (output / "robots.txt").exists()
+        return days(Output(output.folder, url))
+
+    assert build("stable", "1.0") == DAYS
+    edit(project)
+    assert build("2.0", "2.0") == LATER
+    if canonical == "own":
+        with site.answering(503):
+            assert "[previous-unreadable]" in build("latest", "main", "branch", "fails")
+            assert "[previous-unreadable]" in build("7", "7", "external")
+        # A contributor's strict build has none of the service's variables.
+        project.build()
+    else:
+        project.page("index", "Text.\n\n\n\n")
+        project.commit("2023-01-01")
+        assert build("2.0", "2.0") == LATER
 
 
-def test_github_pages_over_two_deploys(committed, serve, tmp_path):
-    committed.url = serve(tmp_path / "live").url
-    committed.options = yaml.safe_load(recipe(None))["plugins"][1]["sitemap-ext"]
-    committed.commit("2021-06-01")
-    # `check` rejects a loopback URL unless it is told to expect one.
-    check_here = f"check site --site-url {committed.url}"
-    commands = [each.replace("check site", check_here) for each in workflow("GitHub Pages")]
-    for day, shallow in (("2021-01-01", "false"), ("2022-01-01", "true")):
-        clone = committed.clone("--depth=1")
-        assert "no problems" in follow(commands, clone)
-        assert Output(clone.out, committed.url).days() == DAYS | {"a/": day}
-        assert clone.git("rev-parse", "--is-shallow-repository") == shallow
-        shutil.copytree(clone.out, tmp_path / "live", dirs_exist_ok=True)
-        shutil.rmtree(clone.root)
-        committed.edit("a")
-        committed.commit("2022-01-01")
-
-
-def test_gitlab_pages(committed):
-    committed.url = None
-    committed.configure()
-    script = yaml.safe_load(recipe("GitLab Pages"))["pages"]["script"]
-    follow(script, committed, CI_PAGES_URL=f"{URL}project")
-    assert Output(committed.root / "public", f"{URL}project/").days() == DAYS
-
-
-def test_read_the_docs(sphinx):
-    sphinx.url, sphinx.code = None, recipe("Read the Docs", "python")
-    sphinx.commit("2020-01-01")
-    sphinx.page("a")
-    sphinx.commit("2021-01-01")
-    clone = sphinx.clone("--depth=1")
-    follow(yaml.safe_load(recipe("Read the Docs"))["build"]["jobs"]["post_checkout"], clone)
-    clone.build(env={"READTHEDOCS": "True", "READTHEDOCS_CANONICAL_URL": f"{URL}en/latest/"})
-    assert Output(clone.out, f"{URL}en/latest/").days() == DAYS
-    assert not (clone.out / "robots.txt").exists()
-    assert f'rel="canonical" href="{URL}en/latest/a/"' in (clone.out / "a/index.html").read_text()
-
-
-def test_zensical(committed):
-    follow([recipe("Zensical", "sh")], committed)
-    assert Output(committed.out).days() == DAYS
-    assert check(committed.out, status=0) == {}
-
-
-def test_telling_search_engines(committed, serve, tmp_path):
-    live, engine = serve(tmp_path / "live"), serve(lambda request: 200)
-    committed.url = live.url
-    committed.build().folder.rename(tmp_path / "live")
-    committed.edit("a")
-    committed.commit("2022-01-01")
-    committed.build()
-    script = f"{recipe('Telling search engines', 'sh').rstrip()} --endpoint {engine.url}"
-    follow([script], committed, SITE_URL=live.url, INDEXNOW_KEY="a-test-key")
-    assert [json.loads(each.body)["urlList"] for each in engine.requests] == [[f"{live.url}a/"]]
+def test_telling_search_engines(mkdocs, serve):
+    site, engine = started(mkdocs, serve), serve(lambda request: 200)
+    site.publish(mkdocs.build().folder)
+    edit(mkdocs)
+    mkdocs.build()
+    script = f"{recipe('deploy', 'Telling search engines', 'sh').rstrip()} --endpoint {engine.url}"
+    follow(script, mkdocs.root, SITE_URL=site.url, INDEXNOW_KEY="a-test-key")
+    assert [json.loads(each.body)["urlList"] for each in engine.requests] == [[f"{site.url}a/"]]

@@ -1,109 +1,158 @@
 """The recipes in docs/versions.md, run as they are written, and the themes' version switches."""
 
 import json
+import os
 import shutil
 from importlib import metadata, util
 
 import pytest
 import yaml
 
-from tests.support.manual import blocks, manual
 from tests.support.mike import check_out, deploy
-from tests.support.output import URL, Output
-from tests.support.project import check, cli, run, write
+from tests.support.output import Output
+from tests.support.project import cli, run, write
+from tests.support.recipes import (
+    GITHUB_PULL_REQUEST,
+    GITHUB_PUSH,
+    Published,
+    expecting_loopback,
+    follow,
+    recipe,
+)
 from tests.support.versions import tags
 
 
-def recipe(heading, language):
-    return blocks(manual("versions", heading), language)[0]
+class Releases(Published):
+    """A site that the manual's workflow publishes."""
+
+    def __init__(self, project, serve):
+        super().__init__(project, serve)
+        workflow = yaml.safe_load(recipe("versions", "mike on GitHub Pages"))
+        steps = {each.get("name"): each.get("run") for each in workflow["jobs"]["docs"]["steps"]}
+        self._commands = [steps["Prepare"], steps["Build"], steps["Publish"]]
+        self._env = GITHUB_PUSH | {"ALIAS": workflow["env"]["ALIAS"]}
+
+    def build_with(self, heading):
+        """Replace the step "Build" with the commands under a heading."""
+        self._commands[1] = recipe("versions", heading, "sh")
+
+    def release(self, name, day=None, status=0):
+        """Tag a release if a day is given, run the workflow, and return the published site."""
+        if day:
+            self.project.commit(day)
+            self.project.git("tag", name)
+        self.job(self._commands, status, name, **self._env)
+        return self.publish_branch()
 
 
-def release(project, name, day, script, site_url=URL):
-    """Tag a release, run the script in a new clone as CI would, and return the published site."""
-    project.commit(day)
-    project.git("tag", name)
-    job, live = project.root.with_name(f"job-{name}"), project.root.with_name("live")
-    project.git("clone", "-q", project.root, job)
-    run("bash", "-ec", script, cwd=job, env={"SITE_URL": site_url, "GITHUB_REF_NAME": name})
-    shutil.rmtree(live, ignore_errors=True)
-    return Output(check_out(project, live), site_url)
-
-
-def two_releases_and_a_backport(project, script, site_url=URL):
-    """2.0 edits "edited" and removes "old". Then 1.1 is released from the commit of 1.0."""
+def live_through(site, first, link):
+    """Run a first release, a pull request, an outage, a second release and a backport."""
+    project, url = site.project, site.url
     project.pages("same", "edited", "old")
-    release(project, "1.0", "2021-01-01", script, site_url)
+    site.release(first, "2021-01-01")
     project.edit("edited")
     # git would date this page anew, although readers see no change.
     with project.source("same").open("a") as file:
         file.write("\n\n")
     project.source("old").unlink()
-    release(project, "2.0", "2022-01-01", script, site_url)
-    project.git("checkout", "-q", "-b", "backport", "1.0")
+    with site.answering(503):
+        assert not (site.release("2.0", "2022-01-01", "fails") / "2.0").exists()
+        assert "[previous-unreadable]" in site.log
+    assert site.job([]).build(env=GITHUB_PULL_REQUEST).days()[link("same")] == "2021-01-01"
+    site.release("2.0")
+    project.git("checkout", "-q", "-b", "backport", first)
     project.edit("same")
-    return release(project, "1.1", "2023-01-01", script, site_url)
+    output = site.release("v1.9", "2023-01-01")
+
+    def page(name):
+        return f"{link(name)}index.html" if link(name).endswith("/") else link(name)
+
+    days = output.days()
+    assert (days[f"latest/{link('edited')}"], len(days)) == ("2022-01-01", 3)
+    assert days[f"latest/{link('same')}"] == "2021-01-01"
+    # With the dates of 2.0, the backport's unedited page would count as changed in 2023.
+    assert Output(output / "v1.9", f"{url}v1.9/").days()[link("edited")] == "2021-01-01"
+    for name in (first, "v1.9", "2.0", "latest"):
+        assert tags(output / name / page("same")) == [f"{url}latest/{link('same')}"]
+    assert tags(output / "v1.9" / page("old")) == [f"{url}v1.9/{link('old')}"]
 
 
-def test_mike_on_github_pages(mkdocs, serve, tmp_path):
-    steps = yaml.safe_load(recipe("mike on GitHub Pages", "yaml"))["jobs"]["docs"]["steps"]
-    carry = yaml.safe_load(recipe("Carry dates from one version to the next", "yaml"))
+def test_mike_on_github_pages(mkdocs, serve):
     mkdocs.material()
-    mkdocs.url = url = serve(tmp_path / "live").url
-    mkdocs.options, mkdocs.settings["strict"] = carry["plugins"][0]["sitemap-ext"], True
-    script = steps[-1]["run"].replace("check public", 'check public --site-url "$SITE_URL"')
-    site = two_releases_and_a_backport(mkdocs, script, url)
-    assert site.days() == {
+    live_through(Releases(mkdocs, serve), "1.0rc1", "{}/".format)
+
+
+def test_sphinx_with_a_directory_for_each_version(sphinx, serve):
+    site, sphinx.builder = Releases(sphinx, serve), "html"
+    site.build_with("Sphinx with a directory for each version")
+    live_through(site, "1.0", "{}.html".format)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is a shell script")
+def test_a_mike_site_moves_to_zensical_and_its_fork_of_mike(mkdocs, serve, tmp_path, monkeypatch):
+    mkdocs.material()
+    mkdocs.pages("same", "edited", "private")
+    site = Releases(mkdocs, serve)
+    mkdocs.options["exclude"] = ["private/"]
+    site.release("1.0", "2021-01-01")
+    # The fork is not on PyPI. It differs from mike in running this command for the build.
+    script = '#!/bin/sh\n[ "$1" = --version ] && echo "zensical 1" || exec zensical build --clean\n'
+    for name in ("mkdocs", "properdocs"):
+        write(tmp_path / "bin" / name, script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    site.build_with("Zensical with its fork of mike")
+    mkdocs.edit("edited")
+    mkdocs.page("same", "Text.\n\n")
+    output = site.release("2.0", "2022-01-01")
+    assert "zensical" in (output / "latest/index.html").read_text()
+    assert output.days() == {
         "latest/": "2021-01-01",
-        "latest/edited/": "2022-01-01",
         "latest/same/": "2021-01-01",
+        "latest/edited/": "2022-01-01",
     }
-    for name in ("1.0", "1.1", "2.0", "latest"):
-        assert tags(site / name / "same/index.html") == [f"{url}latest/same/"]
-    assert tags(site / "1.1/old/index.html") == [f"{url}1.1/old/"]
-    assert not (site / "latest").is_symlink()
-    assert check(site.folder, "--site-url", url, status=0) == {}
 
 
-def test_sphinx_with_a_directory_for_each_version(sphinx, serve, tmp_path):
-    url = serve(tmp_path / "live").url
-    sphinx.url, sphinx.code = None, recipe("Carry dates from one version to the next", "python")
-    sphinx.commit("2021-01-01")
-    empty = run("git", "mktree", cwd=sphinx.root).strip()
-    first = run("git", "commit-tree", "-m", "Start", empty, cwd=sphinx.root).strip()
-    sphinx.git("branch", "gh-pages", first)
-    script = recipe("Sphinx with a directory for each version", "sh")
-    script = script.replace("check public", 'check public --site-url "$SITE_URL"')
-    site = two_releases_and_a_backport(sphinx, script, url)
-    assert site.days() == {
-        "stable/index.html": "2021-01-01",
-        "stable/edited.html": "2022-01-01",
-        "stable/same.html": "2021-01-01",
-    }
-    for name in ("1.0", "1.1", "2.0", "stable"):
-        assert tags(site / name / "same.html") == [f"{url}stable/same.html"]
-    assert tags(site / "1.1/old.html") == [f"{url}1.1/old.html"]
-    assert check(site.folder, "--site-url", url, status=0) == {}
+POLY = """
+    from pathlib import Path
+    from sphinx_polyversion import DefaultDriver, apply_overrides
+    from sphinx_polyversion.environment import Environment
+    from sphinx_polyversion.git import Git
+    from sphinx_polyversion.sphinx import SphinxBuilder
+
+    apply_overrides(globals())
+    vcs, builder = Git(branch_regex="main", tag_regex=".*"), SphinxBuilder("docs")
+    DefaultDriver(Path.cwd(), OUTPUT_DIR, vcs=vcs, builder=builder, env=Environment.factory()).run()
+"""
 
 
-def test_sphinx_multiversion(sphinx):
-    if not util.find_spec("sphinx_multiversion") or not metadata.version("sphinx").startswith("7."):
+@pytest.mark.parametrize(
+    "command", ["sphinx-multiversion docs public", "sphinx-polyversion docs/poly.py public"]
+)
+def test_a_tool_that_builds_every_version(sphinx, serve, command):
+    site = Published(sphinx, serve)
+    if "poly" in command:
+        pytest.importorskip("sphinx_polyversion")
+        sphinx.file("docs/poly.py", POLY)
+    elif util.find_spec("sphinx_multiversion") and metadata.version("sphinx").startswith("7."):
+        sphinx.code += "extensions.append('sphinx_multiversion')"
+    else:
         pytest.skip("needs sphinx-multiversion and Sphinx 7")
-    sphinx.extensions = ["sphinx_multiversion"]
     sphinx.page("old")
     sphinx.commit("2021-01-01")
-    sphinx.git("tag", "1.0")
+    sphinx.git("tag", "v1.9")
     sphinx.source("old").unlink()
     sphinx.page("new")
     sphinx.commit("2022-01-01")
-    sphinx.git("tag", "2.0")
+    sphinx.git("tag", "-a", "-m", "Release", "2.0")
     sphinx.edit("new")
     sphinx.commit("2023-01-01")
-    run("bash", "-ec", recipe("sphinx-multiversion", "sh"), cwd=sphinx.root, env={"SITE_URL": URL})
-    site = Output(sphinx.root / "public")
-    assert site.days() == {"stable/index.html": "2021-01-01", "stable/new.html": "2022-01-01"}
-    assert tags(site / "main/new.html") == ["stable/new.html"]
-    assert tags(site / "1.0/old.html") == ["1.0/old.html"]
-    assert check(site.folder, status=0) == {}
+    run(*command.split(), cwd=sphinx.root)
+    script = recipe("versions", "sphinx-multiversion and sphinx-polyversion", "sh")
+    follow(expecting_loopback(script), sphinx.root, SITE_URL=site.url)
+    output = site.publish(sphinx.root / "public")
+    assert output.days() == {"stable/index.html": "2021-01-01", "stable/new.html": "2022-01-01"}
+    assert tags(output / "main/new.html") == [f"{site.url}stable/new.html"]
+    assert tags(output / "v1.9/old.html") == [f"{site.url}v1.9/old.html"]
 
 
 def test_materials_version_switch_stays_on_the_page(mkdocs, serve, browser, tmp_path):

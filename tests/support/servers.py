@@ -21,7 +21,7 @@ def running(handler, tls=None):
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/"
-        server.requests = []
+        server.requests, server.override = [], None
         server.handle_error = lambda *_: None
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
@@ -31,6 +31,17 @@ def running(handler, tls=None):
 
 
 class Files(SimpleHTTPRequestHandler):
+    """Sends a directory's files, or the status and the headers in the server's `override`."""
+
+    def do_GET(self):
+        if not self.server.override:
+            return super().do_GET()
+        status, headers = self.server.override
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        return self.end_headers()
+
     def log_message(self, *_):
         self.server.requests.append(self.path)
 

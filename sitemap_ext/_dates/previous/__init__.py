@@ -19,14 +19,14 @@ _DIAGNOSES: dict[Cause | None, str] = {
     "offline": "This machine is offline, or the site's domain is not set up yet.",
     "outage": "The server or the network is failing.",
     "refused": "The site is private, or is not there yet.",
-    "moved": "The site is at another URL: correct the site URL, or `previous` if that is a URL.",
+    "moved": "The site is at another URL: correct the site URL or the previous option.",
     "damaged": "The file is of no use: put back the one that the last deploy wrote.",
     "lost": "The file was not published, or something such as a test for bots holds it back.",
 }
 _WAYS_ON = (
     "If the failure may pass, try again. For a site that is not up yet, or to start again with "
-    f"the dates from git, set {VARIABLE}=none for one build. For a private site, set `previous` "
-    "to a path that holds the last deploy, or remove it."
+    f"the dates from git, set {VARIABLE}=none for one build. For a private site, set the "
+    "previous option to a path that holds the last deploy, or remove it."
 )
 
 
@@ -56,14 +56,11 @@ class PreviousReader:
             # This raises if the build is about to replace a manifest from a newer release.
             fetcher.fetch(in_output)
 
-    def read(self, site: Site | str, *, offline: bool = False) -> LastDeploy | None:
+    def read(self, site: Site) -> LastDeploy | None:
         """Take the first manifest. Raise SitemapError if publishing this build could lose dates.
 
         A local server reads no URL, and gets None if there is then nothing to compare with.
         """
-        if isinstance(site, str):  # Until the host passes the site.
-            occasion = Occasion(is_preview=offline, is_serving=offline)
-            site = Site(url=site, directory=Path(), root=Path(), docs=Path(), occasion=occasion)
         if self._backup:
             self._backup.restore()
         tried: list[Fetched] = []
@@ -103,7 +100,7 @@ def _unreadable(failures: Sequence[Fetched], occasion: Occasion, has_fallback: b
             f"site's dates. {_DIAGNOSES[failures[0].cause]} {_WAYS_ON}"
         )
         raise SitemapError(text, "previous-unreadable", _described(failures))
-    source = "a later place in `previous`" if has_fallback else "git"
+    source = "the previous option's next place" if has_fallback else "git"
     text = (
         f"Could not read the last deploy's manifest, so the dates come from {source}. That is "
         "enough for a preview or a local build, but do not publish this one over the site."

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
-from sitemap_ext._dates.git.locate import Locator
 from sitemap_ext._dates.git.run import Git, GitError
+from sitemap_ext._dates.inputs import InputFinder
 from sitemap_ext._dates.manifest import Manifest
 from sitemap_ext._dates.previous.fetch import Fetched, ManifestFetcher, outage
 from sitemap_ext._generators import mike
@@ -102,8 +102,8 @@ class _Release:
 
     def __init__(self, site: Site) -> None:
         self._number = number_of(release_name(site.url))
-        self._repository = Locator().repository_of(os.path.realpath(site.root))
-        self._commit = site.export.commit if site.export else "HEAD"
+        finder = InputFinder(site, ())
+        self._repository, self._commit = finder.origin or (finder.home, "HEAD")
 
     def inherit(self, found: Fetched) -> Fetched:
         """Return another version's result, without its manifest if that is ahead of this build."""
