@@ -35,15 +35,18 @@ class _Stored(msgspec.Struct):
     pages: dict[str, tuple[int, CachedPage]] = {}
     #: The site's other files that no hook wrote: copied files, and those left by earlier builds.
     others: list[str] = []
+    #: False if the build did not look for the files that were opened.
+    has_opened: bool = True
 
 
 class PageCache:
     """The cache of one site directory. Its file's first line names that directory."""
 
-    def __init__(self, site_dir: str) -> None:
+    def __init__(self, site_dir: str, needs_opened: bool) -> None:
         #: The pages of this build, by their path in the site.
         self.pages: dict[str, CachedPage] = {}
         self._site_dir = site_dir
+        self._needs_opened = needs_opened
         name = hashlib.sha256(os.fsencode(site_dir)).hexdigest()[:16]
         self._file = user_cache_path("sitemap-ext") / f"mkdocs-{name}.json"
 
@@ -66,7 +69,7 @@ class PageCache:
     def load_if_fresh(self, path: str) -> bool:
         """Reuse the last build's entry, unless the page or a file that it includes has changed."""
         written, page = self._earlier.pages.get(path, (None, CachedPage()))
-        if written != self._modified(path):
+        if written != self._modified(path) or self._needs_opened > self._earlier.has_opened:
             return False
         files = (*page.dependencies, *page.opened, *page.appended)
         if not all(0 < self._modified(f) <= written for f in files):
@@ -83,7 +86,7 @@ class PageCache:
         pages = {path: (self._modified(path), page) for path, page in self.pages.items()}
         # Without the cache, the next `--dirty` build is slower but still right.
         with suppress(SitemapError, ValueError, TypeError):
-            parts = (self._site_dir, _Stored(pages, sorted(others)))
+            parts = (self._site_dir, _Stored(pages, sorted(others), self._needs_opened))
             write_file(self._file, b"\n".join(msgspec.json.encode(p, enc_hook=str) for p in parts))
         with suppress(OSError):
             for file in self._file.parent.glob("mkdocs-*.json"):

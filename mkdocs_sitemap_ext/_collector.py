@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
@@ -11,20 +11,8 @@ from mkdocs.structure.pages import Page as MkDocsPage
 from msgspec.structs import replace
 
 from mkdocs_sitemap_ext._cache import CachedPage, PageCache
-from mkdocs_sitemap_ext._config_files import configuration_and_hooks
 from mkdocs_sitemap_ext._opened import OpenedFiles
-from mkdocs_sitemap_ext._others import (
-    blog,
-    gen_files,
-    i18n,
-    include_markdown,
-    literate_nav,
-    macros,
-    mkdocstrings,
-    monorepo,
-    redirects,
-    snippets,
-)
+from mkdocs_sitemap_ext._others import i18n, includes, origins
 from sitemap_ext import Page
 from sitemap_ext.host import Build, StrayFinder, front_matter
 
@@ -39,18 +27,19 @@ class Collector:
     """
 
     def __init__(self, config: MkDocsConfig, build: Build, will_be_cleaned: bool) -> None:
+        self._build = build
         self._attempt = build.attempt
         #: The docs directory, before monorepo replaces it with a temporary copy.
         self.docs = Path(config.docs_dir)
         self._config = config
         self._plugins = config.plugins
         self._will_be_cleaned = will_be_cleaned
-        self._cache = PageCache(config.site_dir)
+        self._cache = PageCache(config.site_dir, build.needs_dependencies)
         self._strays = StrayFinder(config.site_dir, will_be_cleaned)
         self._pages: dict[str, Page] = {}
         self._unbuilt: dict[str, Page] = {}
         self._opened: OpenedFiles
-        self._snippets = snippets.Recorder(build)
+        self._snippets = includes.SnippetRecorder(build)
         self._snippets.attach(config)
         self._templates: set[str] = set()
         self._included_before = 0
@@ -65,9 +54,10 @@ class Collector:
             if not file.is_modified() and not self._cache.load_if_fresh(file.dest_uri):
                 file.is_modified = lambda: True  # type: ignore[method-assign]
         self._snippets.attach(config)
-        self._ask("macros", macros.watch, self._templates)
+        self._ask("macros", includes.watch_macros, self._templates, self._build)
         self._opened = OpenedFiles(config, self.docs)
-        self._attempt("mkdocs", self._opened.start)
+        if self._build.needs_dependencies:
+            self._attempt("mkdocs", self._opened.start)
 
     def start_page(self) -> None:
         self._snippets.files.clear()
@@ -81,19 +71,19 @@ class Collector:
             *self._snippets.files,
             *self._templates,
             *map(str, self._included()[self._included_before :]),
-            *(self._ask("mkdocstrings", mkdocstrings.modules, html) or ()),
+            *(self._ask("mkdocstrings", includes.mkdocstrings_modules, html) or ()),
         }
         if template := _own_template(page, config):
             dependencies.add(template)
         # If the front matter has an impossible date, MkDocs leaves all of it in the Markdown.
         meta = front_matter(page.meta, page.markdown or "")
-        source = self._attempt("gen-files", gen_files.source, config, page.file, self.docs)
+        source = self._attempt("gen-files", origins.gen_files_source, config, page.file, self.docs)
         appended = sorted(self._snippets.appended)
         cached = CachedPage(meta, sorted(dependencies), source=source, appended=appended)
         self._cache.store(page.file.dest_uri, cached)
 
     def _included(self) -> list[object]:
-        return self._ask("include-markdown", include_markdown.included) or []
+        return self._ask("include-markdown", includes.included_markdown) or []
 
     def _ask(self, name: str, question: Callable[..., _T], *arguments: object) -> _T | None:
         """Put a question to another plugin. Return None if the site lacks it, or if that fails."""
@@ -116,7 +106,7 @@ class Collector:
         for name in config.theme.static_templates:
             page = Page(name, rendered=False, omit="helper" if name == "search.html" else None)
             self._pages.setdefault(name, page)
-        for file in self._ask("redirects", redirects.stubs, config) or ():
+        for file in self._ask("redirects", origins.redirect_stubs, config) or ():
             page = Page(file.dest_uri, file.url, rendered=False, omit="helper")
             self._pages.setdefault(file.dest_uri, page)
 
@@ -128,10 +118,14 @@ class Collector:
 
     def _page(self, file: File, config: MkDocsConfig, shared: set[str]) -> Page:
         cached = self._cache.pages.get(file.dest_uri) or CachedPage()
-        source = cached.source or self._ask("monorepo", monorepo.source, file) or file.abs_src_path
+        source = (
+            cached.source
+            or self._ask("monorepo", origins.monorepo_source, file)
+            or file.abs_src_path
+        )
         dependencies = (
             *sorted({*cached.dependencies, *(f for f in cached.opened if f not in shared)}),
-            *(self._attempt("blog", blog.posts, file) or ()),
+            *(self._attempt("blog", origins.posts_in_view, file) or ()),
         )
         page = Page(
             file.dest_uri,
@@ -143,27 +137,31 @@ class Collector:
             rendered=file.is_documentation_page(),
             generated=file.generated_by is not None and not cached.source,
         )
-        if self._attempt("blog", blog.is_draft, file):
+        if self._attempt("blog", origins.is_draft_post, file):
             return replace(page, omit="draft")
-        if _is_template(file, config) or self._ask("literate-nav", literate_nav.is_summary, file):
+        if _is_template(file, config) or self._ask(
+            "literate-nav", origins.is_navigation_file, file
+        ):
             return replace(page, omit="helper")
         return self._attempt("i18n", i18n.localised, page, file) or page
 
     def _unbuilt_page(self, file: File) -> Page:
         # Material's blog excludes a post only if it is a draft.
-        is_draft = file.inclusion is InclusionLevel.DRAFT or blog.is_post(file.page)
+        is_draft = file.inclusion is InclusionLevel.DRAFT or origins.is_blog_post(file.page)
         source = Path(file.abs_src_path) if file.abs_src_path else None
         page = Page(file.dest_uri, file.url, source, file.src_uri)
         return replace(page, omit="draft" if is_draft else "unbuilt")
 
     def config_files(self) -> list[Path]:
         """Return the configuration, the site's own code, and the files read for every page."""
+        hooks: Any = self._config.hooks
         appended = (file for page in self._cache.pages.values() for file in page.appended)
         files = {
-            *configuration_and_hooks(self._config),
+            Path(self._config.config_file_path or "mkdocs.yml").absolute(),
+            *(Path(hook.__file__) for hook in hooks.values()),
             *map(Path, {*self._shared, *appended}),
-            *(self._ask("macros", macros.config_files) or ()),
-            *(self._attempt("gen-files", gen_files.scripts, self._config) or ()),
+            *(self._ask("macros", includes.macros_config_files) or ()),
+            *(self._attempt("gen-files", origins.gen_files_scripts, self._config) or ()),
         }
         return sorted(filter(os.path.isfile, files))
 

@@ -1,7 +1,8 @@
 """See which of the project's files are opened to make each page, whichever plugin opens them.
 
 Python reports each `open` to an audit hook. A hook cannot be removed, and `serve` builds many times
-in one process, so there is one hook, which is idle unless pages are being read.
+in one process, so there is one hook. It is installed only for a build whose dates can
+depend on it, and is idle unless pages are being read.
 """
 
 import os
@@ -21,7 +22,7 @@ _IGNORED_READERS = (
     # Imports, package metadata, and source lines for warnings.
     *("importlib._bootstrap", "_frozen_importlib", "zipimport", "linecache"),
     *("importlib.metadata", "importlib_metadata", "pkg_resources"),
-    # The modules in `_others` know exactly what these put into a page.
+    # The functions in `_others` know exactly what these put into a page.
     *("pymdownx.snippets", "mkdocstrings", "griffe", "_griffe", "material.plugins"),
     # These read files such as .git-blame-ignore-revs and .mailmap.
     *("mkdocs_git_", "git."),

@@ -2,15 +2,22 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from sitemap_ext._dates.git.checkout import Origin
 from sitemap_ext._dates.git.locate import Location, Locator, is_installed, is_within
 from sitemap_ext._dates.globs import matching_files
+from sitemap_ext._generators.embedded_objects import defining_file
+from sitemap_ext._generators.embeds import Embed, find_embeds
 from sitemap_ext._messages import Message, warning
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options.patterns import Patterns
+
+_MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
+_RST = (".rst", ".txt", ".inc")
 
 
 class Input(NamedTuple):
@@ -29,6 +36,10 @@ class Inputs(NamedTuple):
     declared: Sequence[str] = ()
     #: True if the build wrote the source.
     generated: bool = False
+    #: The files that a notation in the source shows. The page has no date unless git has them all.
+    embedded: Sequence[Input] = ()
+    #: True if the page shows files that cannot be found.
+    is_untraced: bool = False
 
     def all(self) -> list[Input]:
         return [self.own, *self.others] if self.own else self.others
@@ -41,6 +52,7 @@ class InputFinder:
         self._ignore = Patterns(lastmod_ignore)
         self._dependencies: dict[tuple[str, str | None], list[Input]] = {}
         self._globs: dict[tuple[Path, str], list[str]] = {}
+        self._embeds: dict[str, list[Embed]] = {}
         self._unmatched: list[str] = []
         #: The root of the project's own repository.
         self.home = self._locator.repository_of(os.path.realpath(site.root))
@@ -74,11 +86,51 @@ class InputFinder:
             repository = own.location.repository if own.location else None
             others = [self._related(link, repository) for link in links]
         declared = list(self._expand(page, depends_on)) if depends_on else []
+        shown = self.embedded_files(page)
         for file in (*map(os.fspath, page.dependencies), *declared):
-            if (file, repository) not in self._dependencies:
-                self._dependencies[file, repository] = self._dependency(file, repository)
-            others += self._dependencies[file, repository]
-        return Inputs(own, others, declared, page.generated)
+            others += self._dependency(file, repository)
+        embedded = [each for f in shown if f for each in self._dependency(f, repository)[:1]]
+        others += embedded
+        if declared:
+            # The author has said what the page is made from.
+            return Inputs(own, others, declared, page.generated)
+        required = [each for each in embedded if not is_installed(each.file)]
+        return Inputs(own, others, declared, page.generated, required, None in shown)
+
+    def embedded_files(self, page: Page) -> list[str | None]:
+        """Return the files that notations in a page's source and includes show.
+
+        None stands for a notation whose files cannot be found.
+        """
+        found: list[str | None] = []
+        sources = (page.source, *page.dependencies) if page.rendered else ()
+        for source in map(os.fspath, filter(None, sources)):
+            for kind, name in self._embeds_in(source):
+                if kind == "file":
+                    found.append(self._embedded_file(unquote(name), page, os.path.dirname(source)))
+                elif kind == "unknown":
+                    found.append(None)
+                # mkdocstrings' Python modules are among the dependencies already.
+                elif not any(each.suffix in (".py", ".pyi") for each in page.dependencies):
+                    file = defining_file(name)
+                    found.append(os.fspath(file) if file else None)
+        return found
+
+    def _embeds_in(self, source: str) -> list[Embed]:
+        if source not in self._embeds:
+            text = ""
+            if source.endswith((*_MARKDOWN, *_RST)):
+                with suppress(OSError), open(source, "rb", buffering=0) as file:
+                    text = file.readall().decode("utf-8-sig", "replace").replace("\r\n", "\n")
+            self._embeds[source] = list(find_embeds(text, is_markdown=source.endswith(_MARKDOWN)))
+        return self._embeds[source]
+
+    def _embedded_file(self, name: str, page: Page, directory: str) -> str | None:
+        site = self._site
+        # A browser starts from the page's URL, and a plugin from its source.
+        bases = (directory, (site.docs / page.path).parent, site.docs, site.root)
+        files = (os.path.normpath(os.path.join(base, name.lstrip("/"))) for base in bases)
+        return next(filter(os.path.isfile, files), None)
 
     def locate(self, file: str, repository: str | None = None) -> Input:
         """Find where git keeps an existing file. `repository` is that of the page that shows it."""
@@ -97,6 +149,12 @@ class InputFinder:
         return [warning("missing-dependency", text, self._unmatched)] if self._unmatched else []
 
     def _dependency(self, file: str, repository: str | None) -> list[Input]:
+        """Return a file that dates a page, followed by the symlinks on the way to it."""
+        if (file, repository) not in self._dependencies:
+            self._dependencies[file, repository] = self._with_links(file, repository)
+        return self._dependencies[file, repository]
+
+    def _with_links(self, file: str, repository: str | None) -> list[Input]:
         if not os.path.isfile(file):
             return []
         found = self.locate(file, repository)

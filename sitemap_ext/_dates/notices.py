@@ -69,7 +69,7 @@ def _advice(partial: Sequence[History], finder: InputFinder) -> str:
 def loss_notices(undated: Counter[Undated], pages: int) -> list[Message]:
     """Give a notice for each cause, if most of the pages that have a source have no date."""
     lost = sum(undated[each] for each in (*_CAUSES_IN_FILES, Undated.SHALLOW, Undated.FAILED))
-    if 2 * lost <= pages - undated[Undated.GENERATED]:
+    if 2 * lost <= pages - undated[Undated.GENERATED] - undated[Undated.UNTRACED]:
         return []
     return [_file_notice(reason, undated) for reason in _CAUSES_IN_FILES if undated[reason]]
 
@@ -80,10 +80,10 @@ def _file_notice(reason: Undated, counts: Counter[Undated]) -> Message:
 
 
 def no_source_notices(undated: Counter[Undated], pages: int) -> list[Message]:
-    """Give a notice if most pages have no source that could date them."""
-    if 2 * undated[Undated.GENERATED] <= pages:
+    """Give a notice if the files that could date most pages are not known."""
+    if 2 * (unknown := undated[Undated.GENERATED] + undated[Undated.UNTRACED]) <= pages:
         return []
-    text = f"{_no_date(undated[Undated.GENERATED])}: no committed source is known for them."
+    text = f"{_no_date(unknown)}: the committed files that they are made from are not known."
     return [notice("no-source", f"{text} {Undated.GENERATED.fix}")]
 
 

@@ -1,4 +1,4 @@
-"""Find the notations in a source that show other files, where the generator does not report them."""
+"""Find the notations in a source that show other files, unknown to the generator."""
 
 import re
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
-"""One module for each extension that knows something about where a page comes from.
+"""What other extensions know about where a page comes from.
 
-Most of them read the extension's internals. The functions here guard each call, so that a failure
-gives a notice with the extension's name as it stands in conf.py.
+Most functions in this package read the extension's internals. Those here guard each call, so that a
+failure gives a notice with the extension's name as it stands in conf.py.
 """
 
 import os
@@ -12,17 +12,13 @@ from typing import Any, NamedTuple
 from sphinx.application import Sphinx
 
 from sitemap_ext.host import Build
-from sphinx_sitemap_ext._others import (
-    ablog,
-    apidoc,
-    autoapi,
-    autosummary,
-    commands,
-    gallery,
-    myst_nb,
-    redirects,
-)
+from sphinx_sitemap_ext._others import commands, examples, modules, unlisted
 from sphinx_sitemap_ext._traces import note_files, traces
+
+_COMMAND_DIRECTIVES = (
+    ("sphinx_click", "click", commands.click_files),
+    ("sphinxarg.ext", "argparse", commands.argparse_files),
+)
 
 
 class Origins(NamedTuple):
@@ -41,19 +37,16 @@ class Origins(NamedTuple):
 
 def watch_directives(app: Sphinx) -> None:
     """Make the directives that document a command note the command's modules."""
-    for extension, directive, find in (
-        ("sphinx_click", "click", commands.click_files),
-        ("sphinxarg.ext", "argparse", commands.argparse_files),
-    ):
+    for extension, directive, find in _COMMAND_DIRECTIVES:
         commands.watch(app, extension, directive, find)
 
 
 def trace_document(app: Sphinx, doctree: Any) -> None:
     """Note the files behind the tables and notebook cells of a document that was just read."""
     for extension, find in (
-        ("sphinx.ext.autosummary", autosummary.trace),
-        ("autoapi.extension", autoapi.summarised_files),
-        ("myst_nb", myst_nb.loaded_files),
+        ("sphinx.ext.autosummary", modules.trace_autosummary),
+        ("autoapi.extension", modules.autoapi_summarised),
+        ("myst_nb", examples.loaded_files),
     ):
         if extension in app.extensions:
             note_files(app.env, extension, find, app.env, doctree)
@@ -61,13 +54,17 @@ def trace_document(app: Sphinx, doctree: Any) -> None:
 
 def origins(app: Sphinx, build: Build) -> Origins:
     """Find the generated documents, and the files that documents are made from."""
+    for extension, directive, _ in _COMMAND_DIRECTIVES:
+        if commands.is_loaded(app, extension):
+            build.attempt(extension, commands.check_watched, directive)
     generated = {name for trace in traces(app.env).values() for name in trace.stubs}
-    generated.update(build.attempt("sphinx.ext.autodoc", apidoc.stubs, app) or ())
+    generated.update(build.attempt("sphinx.ext.autodoc", modules.apidoc_stubs, app) or ())
     files = defaultdict[str, list[Path]](list)
     for extension, find, is_generated in (
-        ("autoapi.extension", autoapi.generated_sources, True),
-        ("autoapi.extension", autoapi.written_sources, False),
-        ("sphinx_gallery.gen_gallery", gallery.sources, True),
+        ("autoapi.extension", modules.autoapi_generated, True),
+        ("autoapi.extension", modules.autoapi_written, False),
+        ("autodoc2", modules.autodoc2_generated, True),
+        ("sphinx_gallery.gen_gallery", examples.gallery_sources, True),
     ):
         if extension in app.extensions:
             found = build.attempt(extension, find, app) or {}
@@ -87,14 +84,16 @@ def _build_directories(app: Sphinx, build: Build) -> tuple[str, ...]:
         doctrees.parent / "plot_directive",
     ]
     if (extension := "sphinx_gallery.gen_gallery") in app.extensions:
-        found += build.attempt(extension, gallery.directories, app) or ()
+        found += build.attempt(extension, examples.gallery_directories, app) or ()
     normal = (os.path.normpath(each) for each in found)
     return tuple(each + os.sep for each in normal if not Path(app.srcdir).is_relative_to(each))
 
 
 def drafts(app: Sphinx, build: Build) -> set[str]:
     """Return the names of the pages that are drafts."""
-    found = build.attempt("ablog", ablog.drafts, app) if "ablog" in app.extensions else None
+    found = (
+        build.attempt("ablog", unlisted.ablog_drafts, app) if "ablog" in app.extensions else None
+    )
     return found or set()
 
 
@@ -102,8 +101,8 @@ def redirect_stubs(app: Sphinx, build: Build) -> list[str]:
     """Return the names of the pages that only redirect."""
     names: list[str] = []
     for extension, find in (
-        ("sphinx_reredirects", redirects.reredirects_stubs),
-        ("sphinxext.rediraffe", redirects.rediraffe_stubs),
+        ("sphinx_reredirects", unlisted.reredirects_stubs),
+        ("sphinxext.rediraffe", unlisted.rediraffe_stubs),
     ):
         if extension in app.extensions:
             names += build.attempt(extension, find, app) or ()

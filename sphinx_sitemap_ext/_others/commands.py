@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from docutils.parsers.rst import directives
 
-from sphinx_sitemap_ext._others.python_objects import defining_file, file_of_name
+from sitemap_ext.host import defining_file
 from sphinx_sitemap_ext._traces import note_files
 
 #: How many levels of subcommands each value of sphinx-click's `nested` option shows.
@@ -16,10 +17,11 @@ _LEVELS = {"none": 0, "short": 1, "full": 20}
 
 def watch(app: Any, extension: str, name: str, find: Callable[[Any], Iterator[Path]]) -> None:
     """Replace an extension's directive with one that also notes the files that `find` gives."""
-    original: Any = vars(directives).get("_directives", {}).get(name)
-    if not isinstance(original, type) or not any(
-        base.__module__.startswith(extension) for base in original.__mro__
-    ):
+    original: Any = None
+    # `check_watched` reports a directive that cannot be found.
+    with suppress(AttributeError, KeyError):
+        original = directives._directives[name]  # type: ignore[attr-defined]
+    if not (isinstance(original, type) and is_loaded(app, extension)):
         return
 
     def run(self: Any) -> Any:
@@ -27,7 +29,18 @@ def watch(app: Any, extension: str, name: str, find: Callable[[Any], Iterator[Pa
         note_files(self.state.document.settings.env, extension, find, self)
         return result
 
-    app.add_directive(name, type(original.__name__, (original,), {"run": run}), override=True)
+    app.add_directive(
+        name, type(original.__name__, (original,), {"run": run, "notes_files": True}), override=True
+    )
+
+
+def is_loaded(app: Any, extension: str) -> bool:
+    return extension in app.extensions or f"{extension}.ext" in app.extensions
+
+
+def check_watched(name: str) -> None:
+    """Raise an error unless a directive is the one that `watch` made."""
+    directives._directives[name].notes_files  # type: ignore[attr-defined]  # noqa: B018
 
 
 def click_files(directive: Any) -> Iterator[Path]:
@@ -36,7 +49,7 @@ def click_files(directive: Any) -> Iterator[Path]:
     options = directive.options
     levels = _LEVELS["full" if "show-nested" in options else options.get("nested") or "short"]
     chosen = [name.strip() for name in (options.get("commands") or "").split(",") if name.strip()]
-    yield from filter(None, [file_of_name(module)])
+    yield from filter(None, [defining_file(module)])
     yield from _command_files(getattr(sys.modules[module], attribute), levels, chosen)
 
 
@@ -60,4 +73,4 @@ def argparse_files(directive: Any) -> Iterator[Path]:
         yield from [path for path in paths if path.is_file()][:1]
         return
     name = f"{options['module']}.{options['func']}" if "module" in options else options["ref"]
-    yield from filter(None, [file_of_name(name.rpartition(".")[0]), file_of_name(name)])
+    yield from filter(None, [defining_file(name.rpartition(".")[0]), defining_file(name)])

@@ -107,6 +107,7 @@ def test_monorepo(mkdocs):
     mkdocs.file("tool/docs/index.md", "# Tool\n")
     mkdocs.file("tool/docs/demo.html", "<title>Demo</title>")
     mkdocs.commit(NEW)
+    mkdocs.options["include"] = ["demo.html"]
     assert mkdocs.steady_days() == {"": OLD, "tool/": NEW, "tool/demo.html": NEW}
 
 
@@ -151,6 +152,42 @@ def test_plugins_whose_internals_changed_are_named_in_a_notice(mkdocs):
     assert mkdocs.build().days() == {"": OLD, "a/": OLD}
     named = re.findall(r"^ +(\S+): \w+Error", mkdocs.log.partition("[plugin-failed]")[2], re.M)
     assert named == sorted([*names, "pymdownx.snippets"])
+
+
+def test_internals_that_fail_while_a_page_is_read_are_named_in_a_notice(mkdocs):
+    hook = """
+        from jinja2 import Environment
+        from pymdownx.snippets import SnippetPreprocessor as Snippets
+        del Environment.parse
+        Snippets.run = lambda self, lines: (self.get_snippet_path("docs/index.md"), lines)[1]
+    """
+    mkdocs.settings["hooks"] = [str(mkdocs.file("hook.py", hook))]
+    mkdocs.plugins = ["macros"]
+    snippets(mkdocs)
+    mkdocs.page("a", "{% include 'index.md' %}")
+    mkdocs.build()
+    named = re.findall(r"^ +(\S+): \w+Error", mkdocs.log.partition("[plugin-failed]")[2], re.M)
+    assert named == ["macros", "pymdownx.snippets"]
+
+
+def test_the_audit_hook_is_installed_only_if_a_date_can_depend_on_it(mkdocs):
+    hook = """
+        import sys
+        sys.addaudithook(lambda event, _: event == "sys.addaudithook" and print("Installed."))
+        def on_page_markdown(markdown, page, **_):
+            return markdown + (open("part.txt").read() if page.url else "")
+    """
+    mkdocs.settings["hooks"] = [str(mkdocs.file("hook.py", hook))]
+    mkdocs.page("a")
+    mkdocs.commit(OLD)
+    mkdocs.file("part.txt", "Part.")
+    mkdocs.commit(NEW)
+    mkdocs.options["lastmod"] = ["page"]
+    mkdocs.build()
+    assert "Installed." not in mkdocs.log
+    mkdocs.options.clear()
+    assert mkdocs.rebuild().days() == {"": OLD, "a/": NEW}
+    assert "Installed." in mkdocs.log
 
 
 @pytest.mark.parametrize("enabled", [True, False])
@@ -263,6 +300,7 @@ def test_html_that_a_hook_writes_is_listed_but_a_deleted_page_is_not_revived(mkd
     """
     mkdocs.file("hook.py", hook)
     mkdocs.settings["hooks"] = ["hook.py"]
+    mkdocs.page("index", html='<a href="copied.html">1</a><a href="extra.html">2</a>')
     mkdocs.page("deleted")
     mkdocs.static("copied.html", html())
     assert mkdocs.build().links() == ["", "copied.html", "deleted/", "extra.html"]

@@ -106,6 +106,34 @@ def test_autoapi(sphinx):
     assert "sitemap-ext: [" not in sphinx.log
 
 
+def test_autodoc2(sphinx):
+    # The real extension needs an older astroid than autoapi does, so this imitates its output.
+    stand_in = """
+        from pathlib import Path
+        from types import SimpleNamespace
+
+        def write_pages(app):
+            modules = {f"pkg.{p.stem}": {"file_path": str(p)} for p in Path("src/pkg").glob("*.py")}
+            app.env.autodoc2_db = SimpleNamespace(get_item=modules.get)
+            Path("docs/apidocs/pkg").mkdir(parents=True, exist_ok=True)
+            for name in modules:
+                Path(f"docs/apidocs/pkg/{name}.rst").write_text("Module\\n======\\n")
+
+        def setup(app):
+            app.add_config_value("autodoc2_packages", [], "env")
+            app.add_config_value("autodoc2_output_dir", "apidocs", "env")
+            app.connect("builder-inited", write_pages)
+    """
+    sphinx.file("src/autodoc2.py", stand_in)
+    sphinx.extensions, sphinx.code = ["autodoc2"], SOURCE_ON_PATH
+    sphinx.settings["autodoc2_packages"] = ["../src/pkg"]
+    sphinx.file(".gitignore", "site/\n.doctrees/\napidocs/\n")
+    package(sphinx)
+    days = sphinx.steady_days(strict=False)
+    assert (days["apidocs/pkg/pkg.stable/"], days["apidocs/pkg/pkg.edited/"]) == (OLD, NEW)
+    assert "sitemap-ext: [" not in sphinx.log
+
+
 def test_sphinx_gallery(sphinx):
     sphinx.extensions = ["sphinx_gallery.gen_gallery"]
     conf = {"examples_dirs": "../examples", "gallery_dirs": "gallery", "image_scrapers": ()}
@@ -142,6 +170,17 @@ def test_an_extension_whose_internals_changed_is_named_in_a_notice(sphinx):
     assert sphinx.build().days() == {"": OLD}
     named = re.findall(r"^  (\S+): \w+Error", sphinx.log.partition("[plugin-failed]")[2], re.M)
     assert named == ["autoapi.extension", "sphinx_gallery.gen_gallery", "sphinxext.rediraffe"]
+
+
+def test_a_directive_that_cannot_be_watched_is_named_in_a_notice(sphinx):
+    sphinx.extensions = ["sphinx_click.ext"]
+    sphinx.code = """
+        def setup(app):
+            from docutils.parsers.rst import directives
+            del directives._directives["click"]
+    """
+    sphinx.build()
+    assert "\n  sphinx_click: KeyError" in sphinx.log.partition("[plugin-failed]")[2]
 
 
 def test_a_failure_while_reading_is_named_in_parallel_builds_and_rebuilds(sphinx):
@@ -228,6 +267,7 @@ def test_symlink_loops_in_copied_directories_end(sphinx):
             (sphinx.root / name / link).symlink_to(".", target_is_directory=True)
     # Without this, Sphinx itself never finishes.
     sphinx.settings["exclude_patterns"] = ["a", "b", "**/a", "**/b"]
+    sphinx.options["include"] = ["extra.html"]
     assert sphinx.build().links() == ["", "real/extra.html"]
 
 

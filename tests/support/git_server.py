@@ -46,7 +46,8 @@ class GitHandler(BaseHTTPRequestHandler):
             server.packs += 1
             server.on_pack()
             if server.packs > server.quick_packs:
-                return self._never_finish(content)
+                self._never_finish(content)
+                return
         self.wfile.write(content)
 
     def _never_finish(self, content):

@@ -197,7 +197,10 @@ class GitDates:
         """If the page's source is a copy, put the committed originals in place of its files."""
         if page.own is None or page.generated or (own := self._original(page.own)) is page.own:
             return page
-        return page._replace(own=own, others=[self._original(each) for each in page.others])
+        others, embedded = (
+            list(map(self._original, each)) for each in (page.others, page.embedded)
+        )
+        return page._replace(own=own, others=others, embedded=embedded)
 
     def _original(self, file: Input) -> Input:
         if self._file_history(file).problem is Undated.UNTRACKED:
@@ -216,6 +219,9 @@ class GitDates:
 
     def _newest(self, page: Inputs) -> Lastmod:
         name = self._finder.name
+        problems = (self._file_history(file).problem for file in page.embedded)
+        if page.is_untraced or Undated.UNTRACKED in problems:
+            return Lastmod(reason=Undated.UNTRACED)
         known: list[tuple[FileHistory, Input]] = []
         for file in page.all():
             history = self._file_history(file)

@@ -193,7 +193,12 @@ def proxy(clone, server, home):
 
 
 def ssh_with_a_key_and_an_agent(clone, server, home):
-    script = '#!/bin/sh\n[ "$1 $SSH_AUTH_SOCK" = "-ikey agent" ] || exit 1\nfor last; do :; done\neval "$last"\n'
+    script = """\
+        #!/bin/sh
+        [ "$1 $SSH_AUTH_SOCK" = "-ikey agent" ] || exit 1
+        for last; do :; done
+        eval "$last"
+    """
     write(home.with_name("ssh"), script).chmod(0o755)
     git(clone, "remote", "set-url", "origin", f"git@127.0.0.1:{clone.with_name('remote')}")
     git(clone, "config", "core.sshCommand", f"{home.with_name('ssh')} -ikey")

@@ -1,9 +1,21 @@
-"""sphinx-reredirects and rediraffe: they write their stubs straight into the site."""
+"""The extensions that write pages which no sitemap should list: drafts and redirects."""
 
 import json
 import posixpath
+from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+
+def ablog_drafts(app: Any) -> set[str]:
+    """Return ablog's list of drafts, and each document whose posts have no date or a future one."""
+    tomorrow = import_module("ablog.blog").TOMORROW
+    names = {posixpath.join(app.config.blog_path, "drafts")}
+    # The attribute is missing until ablog has read a document in this process.
+    for docname, posts in getattr(app.env, "ablog_posts", {}).items():
+        if posts and not any(post["date"] and post["date"] < tomorrow for post in posts):
+            names.add(docname)
+    return names
 
 
 def reredirects_stubs(app: Any) -> list[str]:
