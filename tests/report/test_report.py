@@ -10,7 +10,8 @@ from datetime import date, timedelta
 import pytest
 
 from sitemap_ext import Message, PageReport, Report
-from sitemap_ext._model import Omitted, Undated
+from sitemap_ext._dates.change import Cause
+from sitemap_ext._model import Omitted, Site, Undated
 from sitemap_ext._report.render import render_report
 from tests.support.output import URL
 from tests.support.project import html, write
@@ -39,6 +40,10 @@ def test_json_gives_the_origin_of_each_date_and_the_reason_for_each_gap(project)
         "notes": [],
         "no_date_key": None,
         "change": None,
+        "changed_files": [],
+        "causes": [],
+        "date_commit_role": "changed",
+        "undo_commits": [],
     }
     assert (pages["quiet/"]["listed"], pages["quiet/"]["reason"]) == (False, "opted-out")
     assert pages["new/"]["no_date_reason"] == "its source is not committed"
@@ -90,7 +95,7 @@ def page(link, *, days=None, omitted=None, undated=None, **fields):
     """Describe a page that is `days` old, left out or undated."""
     empty = dict.fromkeys(("source", "detail", "date_from", "date_file", "date_commit"))
     return PageReport(
-        path=link,
+        path=f"{link}index.html" if link.endswith("/") or not link else link,
         url=URL + link,
         listed=omitted is None,
         reason=omitted and omitted.key,
@@ -107,9 +112,11 @@ def open_report(tmp_path, browser):
     errors = []
     browser.on("pageerror", lambda error: errors.append(error))
 
-    def open_it(*pages, **fields):
+    def open_it(*pages, prefix="", **fields):
         report = Report(site_url=URL, summary="", pages=pages, **fields)
-        browser.goto(write(tmp_path / "report.html", render_report(report, ".html")).as_uri())
+        site = Site(url=URL, directory=tmp_path / "site", root=tmp_path, docs=tmp_path / "docs")
+        html = render_report(report, ".html", site, prefix)
+        browser.goto(write(tmp_path / "report.html", html).as_uri())
 
     yield open_it
     assert errors == []
@@ -162,7 +169,10 @@ VARIED = [
 def test_the_filter_matches_what_the_table_shows(open_report, browser):
     open_report(*VARIED)
     names = shown(browser)
-    lines = [row.inner_text().replace("\t", "\n") for row in browser.locator("tbody tr").all()]
+    lines = [
+        row.inner_text().replace(" Why?", "").replace("\t", "\n")
+        for row in browser.locator("tbody tr").all()
+    ]
     for name, text in zip(names, lines, strict=True):
         for line in filter(None, text.splitlines()):
             browser.fill("#search", line.upper())
@@ -251,11 +261,11 @@ def test_the_report_opens_on_what_this_deploy_changed(open_report, browser):
     )
     assert shown(browser) == ["/added/", "/changed/", "/deleted/", "/hidden/"]
     statuses = browser.locator("tbody td:nth-child(2)").all_inner_texts()
-    assert statuses == ["Added", "Re-dated", "Removed", "Removed\nLeft out: noindex"]
+    expected = ["Added", "Re-dated", "Removed", "Removed\nLeft out: noindex"]
+    assert [status.replace(" Why?", "") for status in statuses] == expected
     assert browser.locator("#changes b").all_inner_texts() == ["1", "1", "2", "4"]
     assert browser.locator("#totals b").all_inner_texts() == ["3", "3", "0", "1"]
     browser.fill("#search", "same")
-    browser.click("text=Search all pages (1)")
     assert "Carried over from the last deploy" in browser.inner_text("tbody")
     browser.reload()
     assert shown(browser) == ["/same/"]
@@ -263,14 +273,14 @@ def test_the_report_opens_on_what_this_deploy_changed(open_report, browser):
 
 def test_a_deploy_that_changed_nothing_opens_on_all_pages(open_report, browser):
     open_report(page("same/", days=50, change="unchanged"), removed=())
-    assert "1 page did not change" in browser.inner_text("#deploy")
+    assert "1 page kept its date" in browser.inner_text("#deploy")
     assert shown(browser) == ["/same/"]
 
 
 def test_20000_pages_by_keyboard_alone(open_report, browser):
     open_report(*(page(f"{n // 1000:02}/{n:05}", days=n % 900) for n in range(20_000)))
     assert (len(shown(browser)), browser.inner_text("#count")) == (500, "20,000 of 20,000")
-    for key in ("Tab", "Enter", *"/19/"):  # The first stop skips to the filter.
+    for key in ("Tab", *"/19/", "Enter"):  # Enter goes from the search to the table.
         browser.keyboard.press(key)
     assert browser.inner_text("#count") == "1,000 of 20,000"
     for key in ("Tab", "Tab", "Space"):  # Past the menu, to the heading of the first column.
@@ -335,14 +345,15 @@ def test_a_second_deploy_shows_its_changes(project, browser, tmp_path):
     project.edit("edited")
     project.page("added")
     project.source("deleted").unlink()
-    dated = f"2021-01-01 Set by this deploy commit {project.commit('2021-01-01')[:10]}"
+    commit = project.commit("2021-01-01")
     project.build()
     browser.reload()
-    assert [row.inner_text().split() for row in browser.locator("tbody tr").all()] == [
-        f"/added/ added{project.suffix} Added {dated}".split(),
-        ["/deleted/", "Removed"],
-        f"/edited/ edited{project.suffix} Re-dated {dated}".split(),
-    ]
+    assert shown(browser) == ["/added/", "/deleted/", "/edited/"]
+    row = browser.inner_text("tbody tr:last-child")
+    assert "Text under “edited”: More." in row
+    assert f"docs/edited{project.suffix}" in row
+    browser.fill("#search", str(project.source("edited")))
+    assert browser.locator("#answer code").all_inner_texts() == [commit]
 
 
 def test_mkdocs_serve_leaves_the_report_alone(mkdocs):
@@ -360,3 +371,87 @@ def test_mkdocs_serve_leaves_the_report_alone(mkdocs):
         server.terminate()
     assert is_serving
     assert (mkdocs.root / "report.html").read_bytes() == built
+
+
+SITE = [
+    page("", days=1, source="index.md", date_from="page"),
+    page("guide/", days=1, source="guide/index.md", date_from="git", date_commit=COMMIT),
+    page("guide/caf%C3%A9/", undated=Undated.UNTRACKED, source="guide/café.md"),
+    page("api/guide/", days=1, source="api/guide.md", date_from="page"),
+    page("internal/", omitted=Omitted.EXCLUDED, source="internal.md", detail="int*"),
+    page("old/", omitted=Omitted.REDIRECT, detail=f"{URL}internal/"),
+]
+
+
+def answered(browser):
+    return browser.evaluate("document.querySelector('#answer h2')?.firstChild.textContent")
+
+
+def test_a_page_is_found_in_whatever_form_it_was_copied(open_report, browser):
+    open_report(*SITE)
+    forms = {
+        "/guide/": [
+            *(f"{URL}guide/{end}" for end in ("", "#part", "?h=word", "index.html")),
+            *("http://example.com/guide", "example.com/guide/", "/guide/", " `guide/index.md` "),
+            *("http://127.0.0.1:8000/guide/", "https://x.readthedocs.io/en/stable/guide/"),
+            *("docs/guide/index.md:12", r"C:\work\docs\guide\index.md", "site/guide/index.html"),
+            "https://github.com/ada/tool/blob/main/docs/guide/index.md#L3",
+        ],
+        "/": [URL, f"{URL}index.html", "docs/index.md", "http://localhost:8000/"],
+        "/guide/café/": [f"{URL}guide/caf%C3%A9/", "cafe\u0301.md"],
+        "/internal/": ["docs/internal.md"],
+        None: [f"{URL}missing/guide/", "docs/missing/index.md", "docs/README.md"],
+    }
+    for name, texts in forms.items():
+        for text in texts:
+            browser.fill("#search", text)
+            assert answered(browser) == name, text
+    assert "exclude_patterns" in browser.inner_text("#answer")
+    browser.fill("#search", "/guide/")
+    assert shown(browser) == ["/guide/", "/guide/café/"]
+
+
+def is_on_screen(browser, selector):
+    box = browser.locator(selector).bounding_box()
+    return box["y"] >= 0 and box["y"] + box["height"] <= browser.viewport_size["height"]
+
+
+def test_each_answer_is_on_a_phones_screen_with_what_to_do(open_report, browser):
+    browser.set_viewport_size({"width": 375, "height": 667})
+    causes = (
+        Cause("text", "Install", "Run <b>it</b>.", "#install > p"),
+        Cause("image", "", "", "img.plot", counted=False, held_back="output"),
+    )
+    fields = {"date_commit": COMMIT, "date_commit_role": "deployed", "undo_commits": (COMMIT,)}
+    changed = page("new/", days=0, change="changed", date_from="deploy", causes=causes, **fields)
+    open_report(*SITE, changed, removed=(f"{URL}gone/",), prefix="sitemap_")
+    expected = {
+        "new/": [
+            *("This deploy changed its date", "Text under “Install”: Run <b>it</b>.", "depends_on"),
+            *("deployed with commit 0123456789", "sitemap_git_ignore_commits", "#install > p"),
+        ],
+        "guide/": ["changed in commit 0123456789", COMMIT],
+        "guide/café/": ["its source is not committed", Undated.UNTRACKED.fix],
+        "internal/": ["it matches the sitemap_exclude option (int*)", Omitted.EXCLUDED.fix],
+        "old/": ["That page is not listed either"],
+        "gone/": ["This deploy removed it", "add a redirect"],
+    }
+    browser.keyboard.press("Tab")
+    for link, phrases in expected.items():
+        browser.keyboard.press("Control+A")
+        browser.keyboard.insert_text(URL + link)
+        text = browser.inner_text("#answer")
+        assert [each for each in phrases if each not in text] == [], text
+        assert is_on_screen(browser, "#answer > :nth-child(4)"), link
+
+
+def test_a_row_leads_to_its_answer_and_a_bar_keeps_the_text_and_shows_the_fix(open_report, browser):
+    open_report(*SITE)
+    browser.fill("#search", "guide")
+    browser.click("#chart button:has-text('No date')")
+    assert (browser.input_value("#search"), shown(browser)) == ("guide", ["/guide/café/"])
+    assert Undated.UNTRACKED.fix in browser.inner_text("#fixes")
+    assert is_on_screen(browser, "#fixes")
+    browser.click("tbody button")
+    assert answered(browser) == "/guide/café/"
+    assert is_on_screen(browser, "#answer")

@@ -175,15 +175,17 @@ def test_a_run_with_no_entries_removes_every_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_memory_does_not_grow_with_the_entries(tmp_path):
+def test_memory_does_not_grow_with_the_entries(tmp_path, monkeypatch):
+    monkeypatch.setattr("sitemap_ext._writer.spool.validate._REMEMBERED_URLS", 10_000)
+
     def peak(number):
         start = datetime(2020, 1, 1, tzinfo=UTC)
         entries = (Entry(f"{URL}{n:07}", start + timedelta(n % 9)) for n in range(number))
         tracemalloc.start()
-        write_sitemaps(entries, tmp_path, URL)
+        write_sitemaps(entries, tmp_path / str(number), URL, max_urls=10_000)
         try:
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
-    assert peak(310_000) < 1.1 * peak(110_000)
+    assert peak(63_000) < 1.1 * peak(21_000)

@@ -1,0 +1,43 @@
+"""A message spells options as this generator or command takes them."""
+
+import pytest
+
+from sitemap_ext._options.spelling import respell
+
+
+@pytest.mark.parametrize(
+    ("text", "for_sphinx", "as_flag"),
+    [
+        (
+            "Set git_fetch_history to true.",
+            "Set sitemap_git_fetch_history to True.",
+            "Set --git-fetch-history to true.",
+        ),
+        (
+            "Use the previous option.",
+            "Use the sitemap_previous option.",
+            "Use the --previous option.",
+        ),
+        ("(robots: false ends it)", "(sitemap_robots = False ends it)", "(--robots false ends it)"),
+        ("Try page_dates: true", "Try sitemap_page_dates = True", "Try --page-dates"),
+    ],
+)
+def test_options_are_respelt(text, for_sphinx, as_flag):
+    assert [respell(text, prefix) for prefix in ("", "sitemap_", "--")] == [
+        text,
+        for_sphinx,
+        as_flag,
+    ]
+
+
+def test_other_words_stay():
+    text = "The previous report on docs/max_urls.md, sitemap_page_dates and depends_on:\n  max_urls"
+    assert respell(text, "sitemap_") == text
+
+
+def test_a_sphinx_build_names_its_own_settings(sphinx):
+    sphinx.commit("2020-01-01")
+    sphinx.commit("2021-01-01")
+    clone = sphinx.clone("--depth=1")
+    clone.build()
+    assert "sitemap_git_fetch_history to True" in clone.log
