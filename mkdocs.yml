@@ -6,6 +6,7 @@ theme:
   font: false
   features: [content.code.copy, navigation.instant, navigation.sections]
 markdown_extensions:
+  - attr_list
   - pymdownx.superfences
   - toc:
       permalink: true
@@ -19,6 +20,7 @@ plugins:
       images: true
       stylesheet: true
       page_dates: true
+hooks: [scripts/manual_hook.py]
 extra_css: [manual.css]
 nav:
   - Getting started: index.md

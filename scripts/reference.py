@@ -18,13 +18,27 @@ from sitemap_ext._options.convert import accepted, description, fields_of
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def _options() -> list[tuple[str, ...]]:
-    rows: list[tuple[str, ...]] = [("Option", "Default", "Meaning")]
-    for name, field in fields_of(Options).items():
-        default = getattr(Options(), name)
-        shown = "" if default is None else "`" + json.dumps(default).replace('"', "") + "`"
+#: The groups of the manual's list of options. Each option is in one.
+OPTION_GROUPS = {
+    "first": "site_url previous page_dates exclude include report",
+    "dates": (
+        "git_ignore_commits content_ignore lastmod_ignore rules page_date_format "
+        "page_date_timezone lastmod lastmod_format git_date git_fetch_history require_lastmod"
+    ),
+    "urls": "url_style extra_urls alternates languages",
+    "files": "robots theme_sitemap filename split_by max_urls max_bytes gzip formats indent stylesheet",
+    "extensions": "images videos news indexnow_key baidu mobile",
+}
+
+
+def _options(names: str) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = [("Option", "Meaning", "Takes", "Default")]
+    for name in names.split():
+        field, default = fields_of(Options)[name], getattr(Options(), name)
+        shown = "" if default in (None, (), {}) else "`" + json.dumps(default).replace('"', "") + "`"
         takes = re.sub(r"https://\S+", r"`\g<0>`", accepted(field.type))
-        rows.append((f"`{name}`", shown, f"{description(field)}<br>*Takes {takes}.*"))
+        takes = takes.replace("a list in which each item is", "one or more:").replace(": one of", " of")
+        rows.append((f"`{name}`", description(field), takes, shown))
     return rows
 
 
@@ -47,12 +61,10 @@ def _with_code(text: str) -> str:
     )
 
 
-def _with_table(path: Path, rows: list[tuple[str, ...]]) -> str:
+def _table(rows: list[tuple[str, ...]]) -> str:
     lines = [f"| {' | '.join(row)} |" for row in rows]
     lines.insert(1, "|---" * len(rows[0]) + "|")
-    table = "\n".join(["", *lines, "", ""])
-    pattern = r"(?s)(<!-- generated: \w+ -->\n).*?(<!-- end -->)"
-    return re.sub(pattern, lambda match: match[1] + table + match[2], path.read_text("utf-8"))
+    return "\n".join(["", *lines, "", ""])
 
 
 def _one_or_many(node: dict[str, Any]) -> dict[str, Any]:
@@ -86,13 +98,14 @@ def _schema() -> str:
 
 def generated() -> dict[Path, str]:
     """Return what each generated file should hold."""
-    tables = {
-        ROOT / "docs/options.md": _options(),
-        ROOT / "docs/messages.md": _findings(),
-        ROOT / "docs/pages.md": _reasons(Omitted),
-        ROOT / "docs/dates.md": _reasons(Undated),
+    tables = {name: _options(names) for name, names in OPTION_GROUPS.items()}
+    tables |= {"findings": _findings(), "omitted": _reasons(Omitted), "undated": _reasons(Undated)}
+    place = re.compile(r"(?s)(<!-- generated: (\w+) -->\n).*?(<!-- end -->)")
+    files = {
+        path: place.sub(lambda match: match[1] + _table(tables[match[2]]) + match[3], text)
+        for path in ROOT.glob("docs/**/*.md")
+        if place.search(text := path.read_text("utf-8"))
     }
-    files = {path: _with_table(path, rows) for path, rows in tables.items()}
     return files | {ROOT / "sitemap_ext/options.schema.json": _schema()}
 
 

@@ -242,8 +242,8 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     previous: Annotated[
         Places,
         _doc(
-            "Where the last deploy is. A page's date then changes only when what readers see has "
-            "changed, and needs no git history."
+            "Where the last deploy is. A page's date then changes only when readers can see a "
+            "change."
         ),
     ] = ()
     content_ignore: Annotated[

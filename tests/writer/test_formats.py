@@ -191,3 +191,18 @@ def test_the_themes_full_list_is_styled_too(mkdocs, serve, browser):
     browser.goto(f"{mkdocs.url}sitemap.xml")
     script = "getComputedStyle(document.getElementsByTagName('url')[0]).display"
     assert browser.evaluate(script) == "grid"
+
+
+def test_a_styled_sitemap_has_headings_and_can_be_read_on_a_phone(tmp_path, serve, browser):
+    url = serve(tmp_path).url
+    write_sitemaps([Entry(url), Entry(f"{url}a", "2024-01-01")], tmp_path, url, stylesheet=True)
+    browser.goto(f"{url}sitemap.xml")
+    headings = """() => [['loc', '::before'], ['url', '::after']].map(
+        ([tag, part]) => getComputedStyle(document.getElementsByTagName(tag)[0], part).content)"""
+    assert browser.evaluate(headings) == ['"URL"', '"Last change"']
+
+    size = {"width": 375, "height": 667}
+    phone = browser.context.browser.new_page(viewport=size, screen=size, is_mobile=True)
+    phone.goto(f"{url}sitemap.xml")
+    shown = "parseFloat(getComputedStyle(document.documentElement).fontSize) * visualViewport.scale"
+    assert phone.evaluate(shown) >= 13
