@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+EntryChange = Literal["added", "changed", "unchanged"]
 Kind = Literal["text", "link", "image", "markup", "removed"]
 #: The output of executed code changed by itself; most pages changed; or its commits are ignored.
 HeldBack = Literal["output", "mass-change", "ignored-commit"]
@@ -28,7 +29,7 @@ class PageChange(Struct, frozen=True):
     """How one listed page differs from the last deploy, and where its date comes from."""
 
     #: How the page's entry compares with that in the last sitemap. None for a first deploy.
-    change: Literal["added", "changed", "unchanged"] | None = None
+    change: EntryChange | None = None
     #: The page's own files that differ, from the repository's root.
     files: tuple[str, ...] = ()
     causes: tuple[Cause, ...] = ()

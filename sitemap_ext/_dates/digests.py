@@ -2,15 +2,22 @@
 
 import hashlib
 import os
+from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 
+from sitemap_ext._files import read_file
+
 #: A larger file is hashed as it is, without reading all of it into memory.
-_LARGEST_TEXT = 1 << 23
+LARGEST_TEXT = 1 << 23
 
 
-def digest(*texts: str) -> str:
-    data = "\0".join(texts).encode(errors="surrogatepass")
-    return hashlib.sha256(data).hexdigest()[:16]
+def digest(*texts: str, length: int = 11) -> str:
+    """Return the start of the texts' SHA-256, with six bits in each character."""
+    return digest_bytes("\0".join(texts).encode(errors="surrogatepass"), length)
+
+
+def digest_bytes(data: bytes | memoryview, length: int = 11) -> str:
+    return urlsafe_b64encode(hashlib.sha256(data).digest())[:length].decode()
 
 
 class FileDigests:
@@ -22,10 +29,14 @@ class FileDigests:
     def of(self, paths: Iterable[str | os.PathLike[str]]) -> str:
         """Return one digest for the files' contents, whatever their names and order.
 
-        It is empty if none of the files exists.
+        It is empty if none of the files exists. Manifests of format 1 hold the same digests.
         """
         found = sorted(set(filter(None, (self._file(os.fspath(path)) for path in paths))))
-        return digest(*found) if found else ""
+        return hashlib.sha256("\0".join(found).encode()).hexdigest()[:16] if found else ""
+
+    def short(self, path: str) -> str:
+        """Return a digest of one file that is just long enough to tell whether it has changed."""
+        return digest(self._file(path), length=5)
 
     def _file(self, path: str) -> str:
         if path not in self._known:
@@ -34,7 +45,7 @@ class FileDigests:
 
 
 def _hash_file(path: str) -> str:
+    if os.path.getsize(path) <= LARGEST_TEXT:
+        return hashlib.sha256(read_file(path).replace(b"\r\n", b"\n")).hexdigest()
     with open(path, "rb") as file:
-        if os.fstat(file.fileno()).st_size > _LARGEST_TEXT:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-        return hashlib.sha256(file.read().replace(b"\r\n", b"\n")).hexdigest()
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,115 +1,236 @@
-"""A page's fingerprint: a digest that changes when, and only when, what readers see changes."""
+"""A page's fingerprint: digests of each of its blocks, and of the page as a whole."""
 
 import os
-import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._dates.digests import FileDigests, digest
-from sitemap_ext._dates.noise import BuildStamps, TextCleaner, link_key
-from sitemap_ext._dates.visible import Image, Visible, read_visible
-from sitemap_ext._generators.markup import COLLECTED_IMAGES, EMOJI_IMAGE, PLOTTED_IMAGE
+from msgspec.structs import replace
+
+from sitemap_ext._dates.choose import Request
+from sitemap_ext._dates.digests import LARGEST_TEXT, FileDigests, digest, digest_bytes
+from sitemap_ext._dates.manifest import BlockRole, BlockState, PageState, format_blocks
+from sitemap_ext._dates.noise import Circumstances, TextCleaner, link_key
+from sitemap_ext._dates.own_files import OwnFiles
+from sitemap_ext._files import read_file
+from sitemap_ext._html.anchors import find_anchors
+from sitemap_ext._html.blocks import DEEPEST, Block, PageContent, TooDeep
+from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._protocol.urls import is_html, path_of, resolve
 
-_Urls = tuple[str, ...]
+#: Tools differ in the spaces that they leave around punctuation.
+_SPACE_AT_PUNCTUATION = re.compile(r" (?:(?!\w)|(?<!\w ))")
+_SIGNIFICANT_SPACE = str.maketrans(" \n", "\x01\x02")
 
-_SPACE_AT_LINE_END = re.compile(r"[^\S\n]+$", re.M)
+
+class Observed(NamedTuple):
+    """A page as this build made it. Its state has no dates yet."""
+
+    state: PageState
+    own_files: Sequence[str]
 
 
-class Fingerprint(NamedTuple):
-    value: str
-    #: The value without the day and the commit of this build. Empty if the page shows neither.
-    unstamped: str = ""
-    #: Other values that the same content may have had under the last deploy's site URL.
-    earlier: tuple[str, ...] = ()
+class _Parts(NamedTuple):
+    """What is compared of one block."""
+
+    role: BlockRole
+    words: str = ""
+    markup: str = ""
+    links: str = ""
+    images: str = ""
+    ignored_by: str = ""
+
+
+class _Media(NamedTuple):
+    #: The file in the sources that an image was copied from.
+    source: str | None = None
+    #: The file in the site, if the image has no source.
+    drawn: str | None = None
 
 
 def content_fingerprint(html: bytes) -> str:
     """Return a digest of a page's text, which stays the same when the page moves."""
-    return _text_digest(read_visible(html), TextCleaner(()).clean)
+    try:
+        blocks = PageContent(html).blocks()
+    except TooDeep:
+        return digest_bytes(html)
+    clean = TextCleaner((), (), str).clean
+    return digest(*(_words(each, clean) for each in blocks if each.role == "text"))
+
+
+def has_own_template(page: Page) -> bool:
+    """Tell whether one of a page's own files is a template, which can add to any part of it."""
+    name = page.meta.get("template")
+    if isinstance(name, str) and any(each.as_posix().endswith(name) for each in page.dependencies):
+        return True
+    return page.rendered and page.source is not None and is_html(page.source.name)
 
 
 class Fingerprinter:
-    """Makes the fingerprints of one build. `pages` has every file that the generator knows."""
+    """Makes the fingerprints of one build."""
 
     def __init__(
         self,
         site: Site,
-        pages: Iterable[Page],
+        own_files: OwnFiles,
+        digests: FileDigests,
+        read_html: Callable[[str], bytes],
         *,
         ignored: Sequence[str],
-        cleaner: TextCleaner,
-        stamps: BuildStamps,
-        files: FileDigests,
-        read_html: Callable[[str], bytes],
-        earlier_site_url: str | None,
+        directories: Sequence[str],
     ) -> None:
         self._site = site
-        self._ignored = ignored
-        self._cleaner = cleaner
-        self._stamps = stamps
-        self._files = files
+        self._own_files = own_files
+        self._digests = digests
         self._read_html = read_html
-        self._sources = {p.path: p.source for p in pages if p.source and not p.generated}
-        # A link that spells out the site URL may have been generated from it, or typed. After a
-        # move the first kind has changed and the second has not, but neither changes the page.
-        self._site_urls: list[_Urls] = [(site.url,)]
-        if earlier_site_url and earlier_site_url != site.url:
-            both = sorted((site.url, earlier_site_url), key=len, reverse=True)
-            self._site_urls += [(earlier_site_url,), tuple(both)]
+        self._ignored = ignored
+        self._directories = directories
 
-    def of(self, page: Page, link: str, data_files: Sequence[str]) -> Fingerprint:
-        """Make a page's fingerprint. `data_files` are those that its `depends_on` names."""
-        data = self._files.of(data_files)
+    def observe(
+        self, request: Request, link: str, circumstances: Circumstances, old: PageState | None
+    ) -> Observed:
+        """Make a page's fingerprint. If its HTML and its files are as in `old`, return that.
+
+        Most pages of most deploys need no parsing, and most of the others need no blocks.
+        """
+        page, files = request.page, self._own_files.of(request)
+        data = self._digests.of(self._own_files.declared(request))
         if not (page.rendered or is_html(page.path)):
-            return Fingerprint(digest(self._files.of([self._site.directory / page.path]), data))
-        visible = read_visible(self._read_html(page.path), self._ignored)
-        clean, unstamp = self._cleaner.clean, self._stamps.remove
-        text = _text_digest(visible, clean)
-        targets = [self._targets(visible, page, link, urls) for urls in self._site_urls]
-        value, *earlier = (digest(text, each, data) for each in targets)
-        unstamped = ""
-        if unstamp(visible.text) != visible.text or unstamp(targets[0]) != targets[0]:
-            text = _text_digest(visible, lambda each: unstamp(clean(each)))
-            unstamped = digest(text, unstamp(targets[0]), data)
-        return Fingerprint(value, unstamped, tuple(each for each in earlier if each != value))
+            data = digest(data, self._digests.of([self._site.directory / page.path]))
+            return Observed(self._state([_Parts("data", data)], files), files)
 
-    def _targets(self, visible: Visible, page: Page, link: str, site_urls: _Urls) -> str:
-        links = (link_key(each, link, site_urls) for each in visible.links)
-        images = (self._image_key(each, page, link, site_urls) for each in visible.images)
-        return "\n".join([*links, "", *images])
+        html, with_template = self._read_html(page.path), has_own_template(page)
+        setting = digest(self._site.url, link, data, str(with_template), *self._ignored)
+        start, end = html.find(b"<body"), html.rfind(b"</body>")
+        body = digest(
+            setting, digest_bytes(memoryview(html)[start:end] if 0 < start < end else html)
+        )
+        if old and old.body == body and old.files == self._digests.of(files):
+            return Observed(old, files)
 
-    def _image_key(self, image: Image, page: Page, link: str, site_urls: _Urls) -> str:
-        if EMOJI_IMAGE.search(image.source):
-            return image.alternative
-        name, sources = link_key(image.source, link, site_urls), []
-        url = resolve(self._site.url + link, image.source) or ""
+        content = _parse(html, page)
+        sources = content.media_sources(with_template=with_template)
+        media = {each: self._media(each, page, link) for each in sources}
+        is_known = bool(self._digests.of(files))
+        if is_known:
+            files += [each.source for each in media.values() if each.source]
+        # The HTML of a page does not show that one of its images has changed.
+        images = self._digests.of(filter(None, (f for each in media.values() for f in each)))
+        markup = body if with_template or self._ignored else content.main and content.main.html
+        main, body = digest(setting, markup or "", images), "" if images else body
+        if old and old.main == main and old.files == self._digests.of(files):
+            return Observed(replace(old, body=body), files)
+
+        cleaner = TextCleaner(circumstances.stamps, self._directories, lambda: self._text(files))
+        reader = _BlockReader(link, circumstances, cleaner.clean, media, self._digests, is_known)
+        parts = list(map(reader.parts, content.blocks(self._ignored, with_template=with_template)))
+        state = replace(
+            self._state([*parts, _Parts("data", data)] if data else parts, files),
+            body=body,
+            main=main,
+            stamps=circumstances.stamps if cleaner.found_stamp else (),
+            anchors=tuple(find_anchors(content.main)) if content.main else (),
+        )
+        return Observed(state, files)
+
+    def _media(self, source: str, page: Page, link: str) -> _Media:
+        url = resolve(self._site.url + link, source) or ""
         path = path_of(url.removeprefix(self._site.url)) if url.startswith(self._site.url) else ""
-        if path in self._sources:
-            sources = [self._sources[path]]
-        elif posixpath.dirname(path) == COLLECTED_IMAGES:
-            # Sphinx numbers images that share a name, so this name depends on other pages.
-            sources = _named_like(posixpath.basename(path), page.dependencies)
-            name = sources[0].name if sources else name
-        content = self._files.of(f for f in sources if not PLOTTED_IMAGE.search(f.as_posix()))
-        # Without an author's text, Sphinx uses the image's URL as its alternative text.
-        is_default = image.alternative == "".join(image.source.split())
-        return f"{name} {content} {'' if is_default else image.alternative}"
+        if not path or is_html(path) or "\0" in path or ".." in path.split("/"):
+            return _Media()
+        if file := self._own_files.image_source(path, page):
+            return _Media(source=file)
+        file = os.path.join(self._site.directory, path.lstrip("/"))
+        return _Media(drawn=file if os.path.isfile(file) else None)
+
+    def _text(self, files: Iterable[str]) -> str:
+        """Return all that an author typed into some files, and into the configuration."""
+        texts = []
+        for file in (*files, *map(os.fspath, self._site.config_files)):
+            with suppress(OSError):
+                if Path(file).stat().st_size <= LARGEST_TEXT:
+                    texts.append(read_file(file).decode(errors="ignore"))
+        return " ".join(texts)
+
+    def _state(self, blocks: Sequence[_Parts], files: Sequence[str]) -> PageState:
+        # Where one block ends and the next starts is a matter of markup.
+        seen = [each for each in blocks if each.role in ("text", "data")]
+        text = _SPACE_AT_PUNCTUATION.sub("", " ".join(each.words for each in seen if each.words))
+        images = "".join(each.images for each in seen)
+        words = digest(text, images) if text or images else ""
+        content = digest(words, "".join(each.links for each in seen))
+        kept = (part for each in blocks if each.role != "ignored" for part in each[:-1])
+        each_file = sorted({self._digests.short(each) for each in files}) if files[1:] else []
+        return PageState(
+            files=self._digests.of(files),
+            each_file=" ".join(each_file) if each_file[1:] else "",
+            words=words,
+            content=content,
+            everything=digest(content, *kept),
+            blocks=format_blocks(map(_block_state, blocks)),
+            anchors=(),
+        )
 
 
-def _named_like(name: str, files: Iterable[Path]) -> list[Path]:
-    """Return the files that have this name, perhaps without a number at the end of its stem."""
-    stem, suffix = os.path.splitext(name)
-    stems = (stem[:end] for end in range(len(stem), len(stem.rstrip("0123456789")) - 1, -1))
-    for each in stems:
-        if found := [file for file in files if file.name == each + suffix]:
-            return found
-    return []
+class _BlockReader(NamedTuple):
+    """Turns the blocks of one page into what is compared of them."""
+
+    link: str
+    circumstances: Circumstances
+    clean: Callable[[str], str]
+    media: dict[str, _Media]
+    digests: FileDigests
+    #: Without its files, nothing tells when a page's output should count. So it always does.
+    knows_files: bool
+
+    def parts(self, block: Block) -> _Parts:
+        ignored_by = "\n".join(sorted(block.ignored_by))
+        if not block.markup:
+            return _Parts("ignored", ignored_by=ignored_by)
+        role: BlockRole = "text" if block.role == "output" and not self.knows_files else block.role
+        words = _words(block, self.clean)
+        links = "".join(self._key(each) for each in block.links)
+        images = drawn = ""
+        for url, alternative in block.images:
+            source, drawing = self.media.get(url, _Media())
+            if source:
+                images += f"{self.digests.of([source])} {alternative}\n"
+            elif self.knows_files and (drawing or url.startswith("data:")):
+                # Its name, and the text that a tool makes of that, may be a hash of its bytes.
+                drawn += f"{self.digests.of([drawing]) if drawing else url} {alternative}\n"
+            else:
+                images += f"{self._key(url)} {alternative}\n"
+        if drawn and (role != "text" or not (words or links or images)):
+            role, images, drawn = "unseen" if role == "unseen" else "output", images + drawn, ""
+        return _Parts(role, words, self.clean(block.markup) + drawn, links, images, ignored_by)
+
+    def _key(self, url: str) -> str:
+        return self.clean(link_key(url, self.link, self.circumstances)) + "\n"
 
 
-def _text_digest(visible: Visible, clean: Callable[[str], str]) -> str:
-    blocks = (_SPACE_AT_LINE_END.sub("", clean(each)).strip("\n") for each in visible.preformatted)
-    return digest("".join(clean(visible.text).split()), visible.ticks, *blocks)
+def _words(block: Block, clean: Callable[[str], str]) -> str:
+    text = clean(block.text)
+    if block.is_preformatted:
+        return text.translate(_SIGNIFICANT_SPACE)
+    return _SPACE_AT_PUNCTUATION.sub("", text)
+
+
+def _block_state(parts: _Parts) -> BlockState:
+    """The digests of the whole page tell whether it changed. These short ones only tell where."""
+    role, words, *others = parts
+    short = (text and digest(text, length=2) for text in others)
+    return BlockState(role, words and digest(words, length=4), *short)
+
+
+def _parse(html: bytes, page: Page) -> PageContent:
+    try:
+        return PageContent(html)
+    except TooDeep:
+        raise SitemapError(
+            f"{page.path} nests elements more than {DEEPEST:,} deep, so it cannot be compared with "
+            "the last deploy. Close its open tags, or exclude the page.",
+            "too-deep",
+        ) from None

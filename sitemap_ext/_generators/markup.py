@@ -16,33 +16,51 @@ MAIN_CONTENT = (
     "body",
 )
 
-#: For the first of those selectors: how an element that matches is spelt in the HTML.
-MAIN_CONTENT_CLUES = {
-    MAIN_CONTENT[0]: (b"md-content__inner",),
-    MAIN_CONTENT[1]: (b"bd-article",),
-    MAIN_CONTENT[2]: (b'role="main"', b"role=main"),
-}
-
 #: The parts whose headings, images and videos are not the page's own.
 NOT_MEDIA = (
     "nav, footer, body > header, noscript, .headerlink, .md-source-file, .md-author, .math, "
     ".sphinxsidebar"
 )
 
-_CODE = 'script:not([type^="math/"]), style, template, noscript'
 _NAVIGATION = (
-    "nav, body > header, footer:not(blockquote footer, figure footer), [role=navigation], "
+    "nav:not(.md-content__inner nav, section nav), nav.contents, .md-pagination, .md-path, "
+    "body > header, body > footer, body > div > footer, main > footer, [role=navigation], "
     "[role=banner], [role=contentinfo], [role=search], div.contents.topic, div.toc, "
     ".sphinxsidebar, .headerlink, .prev-next-area"
 )
-_EDIT_LINKS = ".md-content__button, .editthispage, .edit-this-page, .viewcode-link, .md-feedback"
-_DATE_FOOTERS = (
-    ".md-source-file, .md-source-date, .git-revision-date-localized-plugin, .last-updated, "
-    ".lastupdated"
+_EDIT_LINKS = (
+    ".md-content__button, .editthispage, .edit-this-page, .md-feedback, .viewcode-link, "
+    "a:has(> .viewcode-link)"
 )
-_BUILD_DETAILS = ".sphx-glr-timing, .sphx-glr-signature, .todo-source, .linenos, .lineno"
-#: The parts of the main content that a fingerprint leaves out.
-NOT_CONTENT = ", ".join((_CODE, _NAVIGATION, _EDIT_LINKS, _DATE_FOOTERS, _BUILD_DETAILS))
+_DATE_FOOTERS = (
+    "[data-sitemap-ext-date], .md-source-file, .md-source-date, .last-updated, .lastupdated, "
+    ".git-revision-date-localized-plugin"
+)
+#: A gallery writes its use of memory into a paragraph that has no class.
+_MEASUREMENTS = (
+    '.sphx-glr-timing, .mkd-glr-timing, p:has(> strong:lexbor-contains("Estimated memory usage:"))'
+)
+_BUILD_DETAILS = ".sphx-glr-signature, .todo-source, .linenos, .lineno, span.target:empty"
+#: The parts of the main content that never count as a change.
+NOT_CONTENT = ", ".join(
+    ("template, noscript", _NAVIGATION, _EDIT_LINKS, _DATE_FOOTERS, _MEASUREMENTS, _BUILD_DETAILS)
+)
+#: The parts around the main content that belong to the theme, even in a page's own template.
+THEME_PARTS = (
+    "nav, footer, script, .md-header, .md-sidebar, .md-skip, .md-dialog, .md-consent, .md-top, "
+    "[data-md-component=announce], [data-md-component=outdated], .navbar, .modal, .related"
+)
+#: What notebooks and galleries put around the output of executed code.
+CODE_OUTPUT = (
+    ".cell_output, .nboutput, .output_subarea, .jp-OutputArea, .pasted-text, "
+    ".sphx-glr-script-out, .sphx-glr-animation, .mkd-glr-script-out"
+)
+#: Classes that generators give to parts of many pages, so that they single out none.
+COMMON_CLASS = re.compile(
+    r"(?:md|bd|sd|doc|sig|highlight|language|admonition|tabbed|toctree|row|field|reference)\b.*"
+    r"|docutils|container|section|simple|notranslate|literal.*|codehilite|py|class|method"
+    r"|function|attribute|note|warning|tip|info|body|document|cell|rubric|align-.*"
+)
 
 #: Anchors that are numbered through a page, so that they shift when something else changes.
 AUTOMATIC_FRAGMENT = re.compile(r"(?:id|index-|footnote-(?:reference-)?|__\w+?[-_])[\d_-]+")
@@ -51,13 +69,6 @@ DOWNLOAD_DIRECTORY = re.compile(r"(?<=/_downloads)/[0-9a-f]{32}/")
 #: The directory into which Sphinx copies the images of all pages.
 COLLECTED_IMAGES = "_images"
 #: Images that sphinx-gallery, matplotlib or a notebook draws anew in each build.
-PLOTTED_IMAGE = re.compile(r"/(?:sphx_glr_[^/]*\Z|plot_directive/|jupyter_execute/)")
+PLOTTED_IMAGE = re.compile(r"[/\\](?:sphx_glr_[^/\\]*\Z|(?:plot_directive|jupyter_execute)[/\\])")
 #: Their URLs hold the version of the emoji library.
 EMOJI_IMAGE = re.compile(r"//[^/]*(?:jsdelivr|cdnjs|githubassets|maxcdn)\..*emoji")
-
-_FACT = rb"""<span class="?md-source-file__fact"?>\s*<span\b(?:(?!</span>).)*</span>[^<]*</span>"""
-#: What Material puts around a page's date, the widest first. A page without a date needs none.
-DATE_WRAPPERS = (
-    re.compile(rb'<aside class="?md-source-file"?>\s*%b\s*</aside>' % _FACT, re.S),
-    re.compile(_FACT, re.S),
-)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from sitemap_ext._dates.change import PageChange
 from sitemap_ext._dates.choose import DateChooser, Request
 from sitemap_ext._messages import Message
 from sitemap_ext._model import Lastmod, Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.read import ReadPage
 from sitemap_ext._pages.select import ListedPage
-from sitemap_ext._protocol.urls import page_key
+from sitemap_ext._protocol.urls import LOCAL_SITE, page_key
 from sitemap_ext._record import Record
 from sitemap_ext._writer import has_foreign_sitemap
 from sitemap_ext._writer.names import index_name
@@ -25,7 +26,7 @@ class SiteDates(NamedTuple):
     losses: list[Message]
     messages: list[Message]
     #: What the comparison with the last deploy gave, by the URL below the site URL.
-    changes: Mapping[str, str] = {}
+    changes: Mapping[str, PageChange] = {}
     removed: list[str] | None = None
     #: The name and the bytes of the new manifest.
     manifest: tuple[str, bytes] | None = None
@@ -53,20 +54,25 @@ def date_by_comparing(
 ) -> SiteDates:
     """Date the listed pages from the last deploy's manifest, and from git where that has none."""
     from sitemap_ext._dates.deploy import Deploy
+    from sitemap_ext._site.built import BuiltSite
+    from sitemap_ext._site.redirects.working import working_redirects
 
     requests = {each.url[len(site.url) :]: _request(each.read) for each in listed}
     chooser = DateChooser(site, options)
     deploy = Deploy(requests, all_files, last.manifest, site, options, chooser, read_html)
     dates = chooser.date(list(requests.values()), deploy.dates)
-    unreadable = [each for each in last.messages if each.level == "warning"]
-    notices = [each for each in last.messages if each.level == "notice"]
+    built = BuiltSite(site.directory, site.url, project=site.root)
+    urls = [each.url for each in listed]
+    outcome = deploy.finish(
+        dates, None if site.url == LOCAL_SITE else working_redirects(built, urls)
+    )
     return SiteDates(
         dates.pages,
-        [*unreadable, *dates.losses],
-        [*notices, *deploy.comparison.messages, *dates.messages],
-        deploy.comparison.changes,
-        deploy.removed,
-        deploy.manifest(dates.from_git),
+        dates.losses,
+        [*last.messages, *outcome.messages, *dates.messages],
+        outcome.changes,
+        outcome.removed,
+        outcome.manifest,
     )
 
 

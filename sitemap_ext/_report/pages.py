@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
+from sitemap_ext._dates.change import PageChange
 from sitemap_ext._model import Lastmod, Site, Undated
 from sitemap_ext._options import Options
-from sitemap_ext._pages.select import Omission, Selection
+from sitemap_ext._pages.select import Selection
 from sitemap_ext._protocol.times import format_time
 from sitemap_ext._report import PageReport
+from sitemap_ext._site.indexable import Omission
 
 
 def page_reports(
     selection: Selection,
     dates: Mapping[str, Lastmod],
     notes: Mapping[str, Sequence[str]],
-    changes: Mapping[str, str],
+    changes: Mapping[str, PageChange],
     site: Site,
     options: Options,
 ) -> tuple[PageReport, ...]:
@@ -25,6 +27,8 @@ def page_reports(
     def report(
         url: str, path: str, source: str | None, omission: Omission | None, dating: Lastmod
     ) -> PageReport:
+        change = (None if omission else changes.get(url[len(site.url) :])) or PageChange()
+        role = "deployed" if change.is_deploy_commit else "changed"
         return PageReport(
             path=path,
             source=source,
@@ -39,7 +43,11 @@ def page_reports(
             no_date_reason=dating.reason.explanation if dating.reason else None,
             notes=tuple(notes.get(path, ())),
             no_date_key=dating.reason.key if dating.reason else None,
-            change=None if omission else changes.get(url[len(site.url) :]),
+            change=change.change,
+            changed_files=change.files,
+            causes=change.causes,
+            date_commit_role=role if dating.commit else None,
+            undo_commits=change.undo_commits,
         )
 
     reports = []

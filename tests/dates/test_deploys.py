@@ -1,15 +1,12 @@
-"""Which date wins from one deploy to the next, and the guards against decay."""
+"""Which date wins from one deploy to the next, and what the report says of it."""
 
 import shutil
 from datetime import UTC, datetime
 
 import pytest
 
-from sitemap_ext import SitemapError
-from tests.dates.test_fingerprint import SEEN, UNSEEN
 from tests.support.deploys import Deploys
 from tests.support.git import git
-from tests.support.manual import ROOT
 from tests.support.output import URL
 from tests.support.project import write
 
@@ -98,16 +95,18 @@ def test_a_pages_own_date_comes_first_and_an_empty_lastmod_writes_none(site):
 
 def test_an_empty_date_in_the_manifest_gives_way_to_gits(site):
     site.page("c", "c")
-    (site.out / "sitemap-manifest.json").unlink()
+    shutil.rmtree(site.out)
     assert site.deploy()["c"] is None
     assert site.deploy(NEW)["c"] == NEW
     assert site.report.pages[2].date_from == "git"
 
 
-def test_lastmod_ignore_and_ignored_commits_do_not_hide_a_visible_change(site):
-    site.page("a", "Other", source="other")
-    site.options |= {"git_ignore_commits": (site.commit(NEW),), "lastmod_ignore": ("*",)}
-    assert site.deploy() == {"a": NEW, "b": OLD}
+def test_lastmod_ignore_does_not_hide_a_visible_change(site):
+    site.options["lastmod_ignore"] = ("*.txt",)
+    for markup, day in (("Text", "2020-06-01"), ("<del>Text</del>", NEW)):
+        site.page("a", markup, dependencies=(write(site.root / "part.txt", day),))
+        assert site.deploy(day) == {"a": day, "b": OLD}
+    assert site.reported["a"].changed_files == ("part.txt",)
 
 
 def test_rules_name_the_files_that_pages_depend_on(tmp_path):
@@ -129,69 +128,82 @@ def test_rules_name_the_files_that_pages_depend_on(tmp_path):
     assert site.output.entries()["a"].findtext("{*}priority") == "0.3"
 
 
-def fill(site, pages, text):
-    for number in range(pages):
-        site.page(f"p{number}", text)
+def test_a_stored_time_in_the_future_is_not_built_on(site, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "4102444800")
+    site.page("a", "Other")
+    assert site.deploy() == {"a": "2100-01-01", "b": OLD}
+    monkeypatch.delenv("SOURCE_DATE_EPOCH")
+    site.page("b", "Edited", source="edited")
+    assert site.deploy(NEW) == {"a": NEW, "b": NEW}
+    assert site.codes == ["future-date"]
+    site.page("b", "Again", source="again")
+    assert site.deploy("2022-01-01") == {"a": NEW, "b": "2022-01-01"}
+    assert site.codes == []
 
 
-@pytest.mark.parametrize(("pages", "held"), [(7, False), (8, True)])
-def test_a_change_to_most_pages_with_no_change_to_their_files_keeps_the_dates(site, pages, held):
-    fill(site, pages, "Old theme")
-    site.pages["sourceless"] = "<title>T</title>Old theme", {}
-    del site.pages["b"]
-    site.deploy("2020-01-02")
-    fill(site, pages, "New theme")
-    site.pages["sourceless"] = "<title>T</title>New theme", {}
+def test_the_change_in_the_report_agrees_with_the_two_sitemaps(site):
+    for name in "ab":
+        site.page(name, name, meta={"lastmod": "2015-01-01"})
+    site.deploy("2020-06-01")
+    site.page("a", "Edited", source="edited", meta={"lastmod": "2015-01-01"})
+    site.page("b", "b", source="only the date", meta={"lastmod": "2016-01-01"})
+    site.deploy(NEW)
+    assert [page.change for page in site.report.pages] == ["unchanged", "changed"]
+    assert site.causes("a") == [("text", "", "Edited", True)]
+
+
+def test_each_change_has_its_cause_its_file_and_its_commit(site):
+    snippet = site.root / "docs/snippet.txt"
+    intro = "<h1>Title</h1><p>Intro</p><h2 id='use'>Use</h2>"
+
+    def version(number):
+        site.page("text", f"{intro}<p>Step {number}</p><p>End</p>", source=f"text {number}")
+        site.page("link", f"{intro}<p><a href='{number}'>Go</a></p>", source=f"link {number}")
+        site.page("bold", f"{intro}<p>{'<b>' * number}Mind</p>", source=f"bold {number}")
+        site.page("cut", f"{intro}{'<p>A</p><p>B</p>' * (1 - number)}", source=f"cut {number}")
+        site.page("part", f"{intro}{number}", dependencies=(write(snippet, str(number)),))
+
+    version(0)
+    site.deploy("2020-06-01")
+    version(1)
+    edit = site.commit("2020-12-01")
+    write(site.root / "README.md", "Other")
+    site.deploy(NEW)
+    assert {name: site.causes(name) for name in site.pages} == {
+        "a": [],
+        "b": [],
+        "text": [("text", "Use", "Step 1", True)],
+        "link": [("link", "Use", "Go", True)],
+        "bold": [("markup", "Use", "Mind", True)],
+        "cut": [("removed", "Use", "", True)],
+        "part": [("text", "Use", "1", True)],
+    }
+    assert site.reported["text"].causes[0].selector == "#use ~ p:nth-of-type(2)"
+    assert [site.reported[name].changed_files for name in ("a", "text", "part")] == [
+        (),
+        ("docs/text.md",),
+        ("docs/snippet.txt",),
+    ]
+
+    def origin():
+        page = site.reported["part"]
+        return page.date_file, page.date_commit, page.date_commit_role, page.undo_commits
+
+    assert origin() == ("docs/snippet.txt", edit, "changed", (edit,))
+    for month in range(2, 12):
+        site.commit(f"2021-{month:02}-01")
+        site.deploy(shallow=True)
+    assert origin() == ("docs/snippet.txt", edit, "changed", (edit,))
+    assert (site.reported["part"].causes, site.reported["part"].changed_files) == ((), ())
+
+
+@pytest.mark.parametrize(("commits", "role"), [(1, "changed"), (2, "deployed")])
+def test_a_shallow_clone_knows_which_commit_made_a_change_only_if_there_is_one(site, commits, role):
     site.page("a", "Edited", source="edited")
-    days = site.deploy(NEW)
-    assert (days["p0"], days["a"], days["sourceless"]) == ("2020-01-02" if held else NEW, NEW, NEW)
-    assert site.codes == ["mass-change"] * held
-    assert site.deploy("2022-01-01") == days
-    assert site.codes == []
-
-
-def test_a_page_that_changes_in_three_deploys_in_a_row_is_named(site):
-    for year, text, named in [(1, "1", 0), (2, "2", 0), (3, "2", 0), (4, "3", 0), (5, "4", 0)]:
-        site.page("a", text)
-        site.page("b", str(year), source=str(year))
-        site.deploy(f"202{year}-01-01")
-        assert len(site.codes) == named
-    site.page("a", "5")
-    site.deploy("2025-06-01")
-    assert site.codes == ["always-changing"]
-    assert site.report.messages[0].text.endswith("content_ignore:\n  a")
-
-
-@pytest.mark.parametrize("cause", ["content_ignore", "older release"])
-def test_other_fingerprints_fall_back_on_the_pages_files(site, cause):
-    if cause == "content_ignore":
-        site.options["content_ignore"] = ("b",)
-    else:
-        site.store_manifest(fingerprint_version=0)
-    site.page("a", "Other", source="other")
-    site.page("b", "Fingerprinted in another way")
-    assert site.deploy(NEW) == {"a": NEW, "b": OLD}
-    assert site.codes == ["new-fingerprints"]
-    assert site.deploy("2022-01-01") == {"a": NEW, "b": OLD}
-
-
-@pytest.mark.parametrize("newer", [{"format": 2, "pages": []}, {"fingerprint_version": 99}])
-@pytest.mark.parametrize("previous", ["../site", "elsewhere"])
-def test_a_manifest_from_a_newer_release_is_never_overwritten(site, newer, previous):
-    site.store_manifest(**newer)
-    site.options["previous"] = (previous,)
-    before = site.output.snapshot()
-    with pytest.raises(SitemapError, match="newer release") as error:
-        site.deploy(NEW)
-    assert error.value.code == "newer-manifest"
-    assert site.output.snapshot() == before
-
-
-def test_a_stored_manifest_of_format_1_keeps_its_dates(tmp_path):
-    """The fixture must never be regenerated. Its sources differ, so only fingerprints can match."""
-    site = Deploys(tmp_path / "project")
-    site.options["previous"] = (str(ROOT / "tests/fixtures/manifest-1.json"),)
-    for name, (markup, _) in (SEEN | UNSEEN).items():
-        site.page(name, markup)
-    assert set(site.deploy(NEW).values()) == {OLD}
-    assert site.codes == []
+    site.page("b", "A value from the configuration")
+    built = [site.commit(NEW) for _ in range(commits)][-1]
+    site.deploy(shallow=True)
+    assert [(p.date_file, p.date_commit, p.date_commit_role) for p in site.report.pages] == [
+        ("docs/a.md", built, role),
+        (None, built, "deployed"),
+    ]

@@ -1,72 +1,116 @@
-"""What changes a page's fingerprint, and what does not."""
+"""What counts as a change to a page, depending on whether its own files have changed."""
 
 from datetime import UTC, datetime
 
 import pytest
 
-from sitemap_ext._dates.visible import read_visible
 from tests.support.deploys import Deploys
 from tests.support.output import URL
-from tests.support.project import html, write
+from tests.support.project import write
 
-OLD, NEW = "2020-01-01", "2021-01-01"
+OLD, NEW, LATER = "2020-01-01", "2021-01-01", "2022-03-04"
 TASK = '<ul><li><input type="checkbox" disabled {}> Task</li></ul>'
 VIEW = '<main><div class="md-content__inner"><article>A</article><article>{}</article></div></main>'
 SOURCE_LINK = (
     '<a href="https://example.org/blob/{}/m.py"><span class="viewcode-link">[source]</span></a>'
 )
+ROW = "<table><tr><td>{}</td><td>{}</td></tr></table>"
 
-SEEN = {
-    "text": ("<p>One</p>", "<p>Two</p>"),
-    "link": ('<a href="a">Go</a>', '<a href="b">Go</a>'),
-    "fragment": ('<a href="a#one">Go</a>', '<a href="a#two">Go</a>'),
-    "anchor": ('<a href="#one">Go</a>', '<a href="#two">Go</a>'),
+
+def both(template, one="a", other="b"):
+    return template.replace("@", one), template.replace("@", other)
+
+
+#: These count whatever the page's files did.
+WORDS = {
+    "text": both("<p>@</p>"),
+    "space": ("<p>alot</p>", "<p>a lot</p>"),
+    "order": ("<p>One</p><p>Two</p>", "<p>Two</p><p>One</p>"),
+    "link": both('<a href="@">Go</a>'),
+    "icon-link": both('<a href="@"><svg></svg></a>'),
+    "fragment": both('<a href="a#@">Go</a>'),
+    "anchor": both('<a href="#@">Go</a>'),
     "new-link": ("Go", '<a href="a">Go</a>'),
-    "query": ('<a href="a?q=1">Go</a>', '<a href="a?q=2">Go</a>'),
-    "youtube": tuple(f'<a href="https://example.org/watch?v={v}">Go</a>' for v in "ab"),
-    "mail": ('<a href="mailto:a@example.com">Go</a>', '<a href="mailto:b@example.com">Go</a>'),
-    "image": ('<img src="a.png">', '<img src="b.png">'),
-    "alt": ('<img src="a.png" alt="A">', '<img src="a.png" alt="B">'),
-    "linked-image": tuple(f'<a href="{to}"><img src="a.png"></a>' for to in "ab"),
-    "video": ('<video><source src="a.mp4"></video>', '<video><source src="b.mp4"></video>'),
-    "frame": ('<iframe src="a"></iframe>', '<iframe src="b"></iframe>'),
+    "query": both('<a href="a?q=@">Go</a>'),
+    "version-query": both('<a href="a/?version=@">Go</a>', "1", "2"),
+    "youtube": both('<a href="https://example.org/watch?v=@">Go</a>'),
+    "mail": both('<a href="mailto:@%40example.com">Go</a>'),
+    "image": both('<img src="@.png">'),
+    "lazy-image": both('<img src="blank.png" data-src="@.png">'),
+    "alt": both('<img src="a.png" alt="@">'),
+    "linked-image": both('<a href="@"><img src="a.png"></a>'),
+    "video": both('<video><source src="@.mp4"></video>'),
+    "poster": both('<video src="a.mp4" poster="@.png"></video>'),
+    "frame": both('<iframe src="@"></iframe>'),
     "indent": ("<pre>if a:\n  b\nc</pre>", "<pre>if a:\n  b\n  c</pre>"),
     "tick": (TASK.format(""), TASK.format("checked")),
-    "formula": tuple(f'<script type="math/tex">{x}</script>' for x in "xy"),
-    "quotation": tuple(f"<blockquote><footer>{who}</footer></blockquote>" for who in "AB"),
+    "formula": both('<script type="math/tex">@</script>'),
+    "quotation": both("<blockquote><footer>@</footer></blockquote>"),
+    "card-footer": both('<div class="card"><footer>@</footer></div>'),
+    "own-nav": both("<section><nav>@</nav></section>"),
     "second-post": (VIEW.format("B"), VIEW.format("C")),
-    "set": ("{'a', 'b'}", "{'a', 'c'}"),
+    "set": both("{'x', '@'}"),
+    "cells": (ROW.format(1, 25), ROW.format(12, 5)),
+    "empty-cell": (ROW.format("", "Yes"), ROW.format("Yes", "")),
+    "closed-tab": both('<div role="tabpanel" hidden>@</div>'),
+    "emoji-image": both('<img alt="@" src="https://cdn.jsdelivr.net/twemoji/1.svg">', "👍", "👎"),
 }
+#: These count only if the page's own files have changed too.
+MARKUP = {
+    "icon": both('<p>Done <span class="twemoji"><svg><path d="@"/></svg></span></p>'),
+    "font-icon": both('<p><i class="fa fa-@"></i></p>'),
+    "strike": ("<p>One two</p>", "<p>One <del>two</del></p>"),
+    "emphasis": ("<p><em>One</em> two</p>", "<p>One <em>two</em></p>"),
+    "code-space": ("<code>build /tmp</code>", "<code>build/tmp</code>"),
+    "note-kind": both('<div class="admonition @"><p>Text</p></div>', "note", "danger"),
+    "into-note": ("<aside><p>A</p></aside><p>B</p>", "<aside><p>A</p><p>B</p></aside>"),
+    "heading-level": both("<@>Title</@>", "h2", "h3"),
+    "list-kind": both("<@><li>Item</li></@>", "ul", "ol"),
+    "list-start": both('<ol start="@"><li>Item</li></ol>', "1", "4"),
+    "split-item": ("<li><p>A</p><p>B</p></li>", "<li><p>A</p></li><li><p>B</p></li>"),
+    "split-paragraph": ("<p>One two</p>", "<p>One</p><p>two</p>"),
+    "line-break": ("<p>One two</p>", "<p>One<br>two</p>"),
+    "rule": ("<p>A</p><p>B</p>", "<p>A</p><hr><p>B</p>"),
+    "tooltip": both('<abbr title="@">HTML</abbr>'),
+    "open": ("<details>A</details>", "<details open>A</details>"),
+    "span": both('<table><tr><td colspan="@">A</td></tr></table>', "1", "2"),
+    "width": both('<img src="a.png" width="@">', "10", "99"),
+    "progress": both('<div class="bar" style="width: @%"></div>', "10", "99"),
+    "custom-element": both('<my-chart data="@"></my-chart>'),
+    "script": both("<script>draw(@)</script>"),
+    "highlighting": ("<pre>a = 1</pre>", '<pre><span class="n">a</span> = 1</pre>'),
+    "output": both('<div class="cell_output"><pre>/tmp/ipykernel_@/1.py: Warning</pre></div>'),
+    "gallery-output": both('<div class="sphx-glr-script-out"><pre>@</pre></div>'),
+    "embedded-figure": both('<img src="data:image/png;base64,@">'),
+    "ciphertext": both('<div style="display:none">@</div><p>Enter the password</p>'),
+}
+#: These never count.
 UNSEEN = {
-    "markup": ('<p id="a" class="x">One two</p>', "<div><em>One</em>\n\n  two<!-- c --></div>"),
-    "entities": ("a &amp; b é", "a &#38; b &eacute;"),
-    "navigation": tuple(
-        f"<nav>{x}</nav><main>Text<nav>{x}</nav></main><footer>{x}</footer>" for x in "AB"
-    ),
-    "script": ("<script>1</script><style>a{}</style>", "<script>2</script>"),
-    "highlighting": (
-        "<pre>a = 1</pre>",
-        '<pre><span class="linenos">7</span><b>a</b> = 1 \n</pre>',
-    ),
+    "wrapping": ("<p>One two <em>three</em></p>", "<p>\n One\n two\n<em>three</em> <!--c--></p>"),
+    "wrapping-chinese": ("<p>你好世界</p>", "<p>你好\n世界</p>"),
+    "spelling": ("<b>a</b> &amp; <i>é</i>", "<STRONG>a</STRONG> &#38; <em>&eacute;</em>"),
+    "ids": both('<section id="@"><span id="@1"></span><p id="@2">Text</p></section>'),
+    "index-entry": ("<p>Text</p>", '<span class="target" id="index-0"></span><p>Text</p>'),
+    "navigation": both("<nav>@</nav><main>Text<nav>@</nav><footer>@</footer></main>"),
+    "line-numbers": both('<pre><span class="linenos">@</span>a = 1</pre>', "7", "8"),
     "permalink": ("<h1>T</h1>", '<h1><a href="#t">T</a><a class="headerlink" href="#t">¶</a></h1>'),
-    "url-style": ('<a href="a/index.html">Go</a>', '<a href="./a/">Go</a>'),
-    "absolute": ('<a href="a/">Go</a>' * 2, f'<a href="{URL}a/">Go</a><a href="/a/">Go</a>'),
-    "cache-buster": tuple(
-        f'<img src="a.png?v={v}"><a href="https://example.org/a.zip?{v * 8}">Go</a>' for v in "12"
+    "url-style": both('<a href="@">Go</a>', "a/index.html", "./a/"),
+    "absolute": both('<a href="@">Go</a>', "/a/", f"{URL}a/"),
+    "cache-buster": both(
+        '<img src="a.png?v=@"><a href="https://example.org/a.zip?@@@@@@">Go</a>', "1", "2"
     ),
-    "lightbox": ('<img src="a.png">', '<a href="a.png"><img src="a.png"></a>'),
-    "footnote": ('<a href="#id3">1</a>', '<a href="#id7">1</a>'),
-    "download": tuple(f'<a href="_downloads/{x * 32}/plot.py">Go</a>' for x in "ab"),
-    "edit-link": tuple(f'<a class="md-content__button" href="/{x}">Edit</a>' for x in "ab"),
+    "footnote": both('<a href="#id@">1</a>', "3", "7"),
+    "download": both('<a href="_downloads/@/plot.py">Go</a>', "a" * 32, "b" * 32),
+    "edit-link": both('<a class="md-content__button" href="/@">Edit</a>'),
     "source-link": (SOURCE_LINK.format("a"), SOURCE_LINK.format("b")),
-    "date-footer": tuple(f'<aside class="md-source-file">{x}</aside>' for x in "ab"),
-    "running-time": tuple(f'<p class="sphx-glr-timing">{x} seconds</p>' for x in "12"),
-    "todo": tuple(f'<p class="todo-source">in /{x}/a.rst</p>' for x in "ab"),
-    "memory-address": tuple(f"<pre>&lt;Thing at 0x7f00000000{x}&gt;</pre>" for x in "ab"),
+    "date-footer": both('<aside class="md-source-file">@</aside>'),
+    "page-date": ("<p>Text</p>", "<p>Text</p><p><span data-sitemap-ext-date>Today</span></p>"),
+    "running-time": both('<p class="sphx-glr-timing">@ seconds</p>'),
+    "memory": both("<p><strong>Estimated memory usage:</strong> @ MB</p>", "9", "12"),
+    "todo": both('<p class="todo-source">in /@/a.rst</p>'),
+    "memory-address": both("<pre>&lt;Thing at 0x7f00000000@&gt;</pre>"),
     "set-order": ("f(x={'a', 'b'})", "f(x={'b', 'a'})"),
-    "emoji": tuple(
-        f'<img alt="🎉" src="https://cdn.jsdelivr.net/twemoji@{v}/1.svg">' for v in "12"
-    ),
+    "emoji": both('<img alt="🎉" src="https://cdn.jsdelivr.net/twemoji-@/1.svg">'),
 }
 
 
@@ -75,12 +119,27 @@ def site(tmp_path):
     return Deploys(tmp_path / "project")
 
 
-def test_a_date_moves_for_what_readers_see_and_for_nothing_else(site):
+def moved(days):
+    return {name for name, day in days.items() if day != OLD}
+
+
+@pytest.mark.parametrize("files", ["changed", "the same", "unknown"])
+def test_what_counts(site, files):
     for step, day in enumerate((OLD, NEW)):
-        for name, versions in (SEEN | UNSEEN).items():
-            site.page(name, versions[step], source=day)
-        days = site.deploy(day)
-    assert days == dict.fromkeys(SEEN, NEW) | dict.fromkeys(UNSEEN, OLD)
+        for name, versions in (WORDS | MARKUP | UNSEEN).items():
+            site.page(name, versions[step], source=day if files == "changed" else None)
+        if files == "unknown":
+            site.pages = {name: (markup, {}) for name, (markup, _) in site.pages.items()}
+        site.deploy(day)
+    expected = {
+        "changed": {*WORDS, *MARKUP},
+        "the same": set(WORDS),
+        "unknown": {*WORDS, "output", "gallery-output", "embedded-figure"},
+    }
+    dated = {name for name, page in site.reported.items() if page.date_from == "deploy"}
+    assert dated == expected[files]
+    for name, page in site.reported.items():
+        assert any(cause.counted for cause in page.causes) == (name in dated), name
 
 
 def test_without_main_content_the_body_counts_without_its_navigation(site):
@@ -93,10 +152,21 @@ def test_without_main_content_the_body_counts_without_its_navigation(site):
     assert days == {"same": OLD, "other": NEW}
 
 
+def test_a_pages_own_template_counts_outside_the_main_content_but_the_theme_does_not(site):
+    template = site.root / "overrides/home.html"
+    own = {"meta": {"template": "home.html"}, "dependencies": (template,)}
+    for hero, theme, day in (("A", "1", OLD), ("A", "2", NEW), ("B", "2", LATER)):
+        write(template, day)
+        body = f"<nav>{theme}</nav><h1>{hero}</h1><main>Text</main><footer>{theme}</footer>"
+        site.page("home", body, **own)
+        site.page("plain", body, source=day)
+        assert site.deploy(day) == {"home": LATER if hero == "B" else OLD, "plain": OLD}
+    assert site.causes("home") == [("text", "", "B", True)]
+
+
 def test_the_bytes_of_images_data_and_pdfs_count(site):
     site.options["include"] = ("*.pdf",)
     site.page("photo", '<img src="photo.png">')
-    site.page("plot", '<img src="plot.png">')
     site.page("table", "Loading", meta={"sitemap": {"depends_on": "data.csv"}})
     site.page("windows", "Loading", meta={"sitemap": {"depends_on": "same.csv"}})
     for content, day, ending in (("1", OLD, "\n"), ("2", NEW, "\r\n")):
@@ -104,9 +174,32 @@ def test_the_bytes_of_images_data_and_pdfs_count(site):
             site.copied[name] = write(site.root / "docs" / name, content)
         site.copied["same.pdf"] = write(site.root / "docs/same.pdf", "PDF")
         write(site.root / "docs/same.csv", f"a{ending}".encode())
-        write(site.out / "plot.png", content)
         days = site.deploy(day)
-    assert {name for name, day in days.items() if day == NEW} == {"photo", "table", "manual.pdf"}
+    assert moved(days) == {"photo", "table", "manual.pdf"}
+    assert site.causes("photo") == [("image", "", "photo.png", True)]
+    assert [site.reported[name].changed_files for name in ("photo", "table", "manual.pdf")] == [
+        ("docs/photo.png",),
+        ("docs/data.csv",),
+        ("docs/manual.pdf",),
+    ]
+
+
+def test_a_drawn_figure_counts_only_with_an_edit_of_the_page(site):
+    write(site.root / ".gitignore", "built/")
+    for content, day in (("line", OLD), ("bars", NEW)):
+        figure = write(site.root / "built/figure.png", content)
+        for name in ("figure", f"hash-of-{content}"):
+            write(site.out / f"_images/{name}.png", content)
+        write(site.out / f"_images/{content}.png", "the same bytes")
+        site.page("edited", '<img src="_images/figure.png">', source=day, dependencies=(figure,))
+        site.page("redrawn", '<img src="_images/figure.png">', dependencies=(figure,))
+        site.page("hashed", f'<img src="_images/hash-of-{content}.png">')
+        site.page("renamed", f'<img src="_images/{content}.png">', source=day)
+        days = site.deploy(day)
+    assert moved(days) == {"edited"}
+    assert site.causes("edited") == [("image", "", "figure.png", True)]
+    assert site.reported["edited"].changed_files == ("docs/edited.md",)
+    assert [each.held_back for each in site.reported["redrawn"].causes] == ["output"]
 
 
 def test_dates_cross_to_another_domain_and_version_directory(site):
@@ -117,7 +210,7 @@ def test_dates_cross_to_another_domain_and_version_directory(site):
         site.page("typed-ahead", f'<a href="{URL}docs/2.0/a/">Go</a>')
         site.page("outside", '<a href="../other/">Go</a>')
         assert set(site.deploy(day).values()) == {OLD}
-    assert set(site.deploy("2022-01-01").values()) == {OLD}
+    assert set(site.deploy(LATER).values()) == {OLD}
 
 
 def test_the_directory_of_the_build_does_not_count(site, tmp_path):
@@ -128,38 +221,30 @@ def test_the_directory_of_the_build_does_not_count(site, tmp_path):
     assert site.deploy(NEW) == {"a": OLD}
 
 
+def build_on(day, monkeypatch):
+    now = datetime.fromisoformat(f"{day}T13:00").replace(tzinfo=UTC)
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", str(int(now.timestamp())))
+    return now
+
+
 def test_the_day_and_the_commit_of_the_build_do_not_count(site, monkeypatch):
-    site.page("changelog", "Released on 2020-01-01.")
-    for day in (OLD, NEW, "2022-03-04"):
-        now = datetime.fromisoformat(f"{day}T13:00").replace(tzinfo=UTC)
-        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(int(now.timestamp())))
+    for day in (OLD, NEW, LATER):
+        now = build_on(day, monkeypatch)
+        # Each of these days is once that of the build, and the page's files spell neither.
+        site.page("released", f"<p id='{day}'>On Jan 1, 2020 and 2021-01-01.</p>", source=day[3])
         site.page("today", f"Built on {now:%b %d, %Y}, or {now:%Y-%m-%d %H:%M:%S}.")
         site.page("commit", "")
         site.page("edited", f"Built on {day} from text {day[3]}.")
         site.page("commit", f"Built from {site.commit(day)[:7]}.")
-        assert site.deploy() == {"changelog": OLD, "today": OLD, "commit": OLD, "edited": day}
+        assert site.deploy() == {"released": OLD, "today": OLD, "commit": OLD, "edited": day}
 
 
-def test_content_ignore(site):
-    site.options["content_ignore"] = (".counter, .counter b", "body > main > #ad")
-    for text, day in (("1", OLD), ("2", NEW)):
-        site.page("a", f'Text <p class="counter"><b>{text}</b></p><p id="ad">{text}</p>')
-        site.page("b", f'Text <p class="other">{text}</p>')
-        days = site.deploy(day)
-    assert days == {"a": OLD, "b": NEW}
-
-
-@pytest.mark.parametrize(
-    "before",
-    [
-        "<nav>Menu</nav>",
-        '<!-- <div class="md-content__inner">Old</div> -->',
-        """<script>x = '<div class="md-content__inner">Old</div>'</script>""",
-        "<p>The class md-content__inner is Material's.</p>",
-        '<div class="bd-article-container">',
-    ],
-)
-@pytest.mark.parametrize("main", ['role="main"', "role=main", "ROLE='main'"])
-def test_the_main_content_is_found_whatever_comes_before_it(before, main):
-    page = html('<meta charset="iso-8859-1">', f"{before}<div {main}><p>Café</div><p>After</p>")
-    assert read_visible(page.encode("latin-1")).text == "Café"
+def test_a_time_or_an_address_that_the_author_typed_counts(site, monkeypatch):
+    build_on(NEW, monkeypatch)
+    for time, address, day in (("10:00", "0000", OLD), ("18:30", "4000", NEW)):
+        site.page("notice", f"Down on {NEW} {time}.", source=f"Down on\n{NEW} {time}.")
+        site.page("flash", f"Load it at 0x0800{address}.", source=f"at\n0x0800{address}")
+        assert site.deploy(day) == {"notice": day, "flash": day}
+    build_on(LATER, monkeypatch)
+    site.page("notice", f"Down\non {NEW} 18:30.", source=f"Down on {NEW} 18:30.")
+    assert site.deploy(LATER) == {"notice": NEW, "flash": NEW}

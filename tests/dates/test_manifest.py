@@ -1,0 +1,122 @@
+"""The stored formats: what a manifest holds, how large it gets, and how older ones are read."""
+
+import json
+import shutil
+
+import pytest
+
+from sitemap_ext import SitemapError
+from sitemap_ext._dates import manifest
+from tests.support.deploys import Deploys
+from tests.support.manual import ROOT
+from tests.support.project import write
+
+OLD, NEW, LATER = "2020-01-01", "2021-01-01", "2022-01-01"
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Deploys(tmp_path / "project")
+    for name in ("a", "b"):
+        site.page(name, name)
+    site.deploy(OLD)
+    return site
+
+
+def test_it_holds_anchors_and_redirects_but_no_words_and_no_names(site):
+    part = write(site.root / "secret-file.txt", "Part")
+    site.options["content_ignore"] = (".secret-selector",)
+    site.page(
+        "a", '<h2 id="use">Secret words</h2><p class="secret-selector">', dependencies=(part,)
+    )
+    write(site.out / "_redirects", "/old /a 301\n/secret-old /secret-new 301\n")
+    site.deploy(NEW)
+    assert site.manifest["pages"]["a"]["anchors"] == ["use"]
+    assert site.manifest["redirects"] == ["old"]
+    assert "secret" not in json.dumps(site.manifest).lower()
+    site.page("a", '<h2 id="usage">Secret words</h2>', dependencies=(part,))
+    assert site.deploy(LATER)["a"] == NEW
+    assert site.manifest["pages"]["a"]["anchors"] == ["usage"]
+
+
+@pytest.mark.parametrize("newer", [{"format": 3, "pages": []}, {"fingerprint_version": 99}])
+@pytest.mark.parametrize("previous", ["../site", "elsewhere"])
+def test_a_manifest_from_a_newer_release_is_never_overwritten(site, newer, previous):
+    site.store_manifest(**newer)
+    site.options["previous"] = (previous,)
+    before = site.output.snapshot()
+    with pytest.raises(SitemapError, match="newer release") as error:
+        site.deploy(NEW)
+    assert error.value.code == "newer-manifest"
+    assert site.output.snapshot() == before
+
+
+@pytest.mark.parametrize("shallow", [False, True])
+@pytest.mark.parametrize("older", ["format", "fingerprints"])
+def test_after_an_upgrade_only_edited_pages_get_a_new_date(site, older, shallow):
+    site.options["git_fetch_history"] = True
+    site.page("gallery", "Example")
+    site.deploy("2020-06-01")
+    site.store_format_1() if older == "format" else site.store_manifest(fingerprint_version=1)
+    pages = site.manifest["pages"]
+    pages["gallery"]["files"] = "differs in each build"
+    site.store_manifest(pages=pages)
+    site.page("a", "Other", source="other")
+    site.page("b", "Fingerprinted in another way")
+    edit = site.commit("2020-12-01")
+    days = {"a": NEW, "b": OLD, "gallery": "2020-06-01"}
+    assert site.deploy(NEW, shallow=shallow) == days
+    assert site.codes == ["new-fingerprints"]
+    assert (site.reported["a"].changed_files, site.reported["a"].date_commit) == (
+        ("docs/a.md",),
+        edit,
+    )
+    assert site.deploy(LATER, shallow=shallow) == days
+    assert site.codes == []
+    site.ignore(edit)
+    assert site.deploy("2023-01-01", shallow=shallow)["a"] == OLD
+
+
+def test_without_git_the_digest_of_the_files_decides_after_an_upgrade(site):
+    site.store_format_1()
+    shutil.rmtree(site.root / ".git")
+    site.page("a", "Other", source="other")
+    days = site.deploy()
+    assert (days["a"] > LATER, days["b"]) == (True, OLD)
+
+
+def test_a_stored_manifest_of_format_1_keeps_its_dates(tmp_path):
+    """The fixture must never be regenerated."""
+    site, fixture = Deploys(tmp_path / "project"), ROOT / "tests/fixtures/manifest-1.json"
+    site.options["previous"] = (str(fixture),)
+    for name in json.loads(fixture.read_bytes())["pages"]:
+        site.page(name, name)
+    site.commit("2019-01-01")
+    assert set(site.deploy(NEW).values()) == {OLD}
+
+
+@pytest.mark.parametrize(
+    ("limit", "lacking"),
+    [(16_000, "blocks"), (9_000, "main"), (6_000, "anchors"), (4_000, "dates"), (2_000, "pages")],
+)
+def test_a_site_that_is_too_large_gets_less_detail_and_the_same_dates(
+    tmp_path, monkeypatch, limit, lacking
+):
+    monkeypatch.setattr(manifest, "LARGEST", limit)
+    site = Deploys(tmp_path / "project")
+    sections = "".join(f'<h2 id="part-{n}">{n}</h2>' + "<p>Text</p>" * 5 for n in range(20))
+    for number in range(20):
+        site.page(f"p{number:02}", f"{number}{sections}")
+    site.deploy(OLD)
+    site.page("p00", f"<b>0</b>{sections}", source="bold")
+    site.page("p01", f"A new value{sections}")
+    site.page("p02", f"2{sections}", source="wrapped")
+    site.page("p19", f"Edited{sections}", source="edited")
+    for day in (NEW, LATER):
+        days = site.deploy(day)
+        assert {name for name in days if days[name] != OLD} == {"p00", "p01", "p19"}
+        assert set(days.values()) == {OLD, NEW}
+        assert (site.out / "sitemap-manifest.json").stat().st_size <= limit
+    pages = site.manifest["pages"].values()
+    assert site.manifest["complete"] == (lacking != "pages") == (len(pages) == 20)
+    assert not all(lacking in page for page in pages)
