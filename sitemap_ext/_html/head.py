@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sitemap_ext._html.depth import too_deep_at
 from sitemap_ext._model import Video
 from sitemap_ext._protocol.urls import resolve
 
@@ -59,7 +60,8 @@ class Content(Struct, frozen=True):
 
 
 def parse(data: bytes) -> LexborHTMLParser:
-    return LexborHTMLParser(data, encoding=True)
+    """Parse a page, as far as its elements are not nested too deeply."""
+    return LexborHTMLParser(data[: too_deep_at(data)], encoding=True)
 
 
 def attribute(node: LexborNode, name: str) -> str:

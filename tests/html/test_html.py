@@ -53,3 +53,9 @@ def test_the_title_of_an_icon_does_not_make_the_body_be_parsed():
 def test_a_title_after_that_of_an_icon_is_found():
     page = b"<meta charset=utf-8><svg><title>Search</title></svg><title>Guide</title>"
     assert parse_page(page)[0].title == "Guide"
+
+
+def test_a_page_is_read_only_as_far_as_it_is_not_nested_too_deeply():
+    data = b"<title>T</title><img src=a>" + b"<div>" * 100_000 + b"<img src=b>"
+    head, tree = parse_page(data, whole=True)
+    assert (head.title, [each.attrs["src"] for each in tree.tags("img")]) == ("T", ["a"])
