@@ -1,7 +1,7 @@
 """Set up an environment beside this file, then run one of the project's jobs in it.
 
     python3 run.py example [mkdocs|sphinx]
-    python3 run.py test [pytest's arguments]
+    python3 run.py test [--fast] [pytest's arguments]
     python3 run.py bench [names]
     python3 run.py docs
     python3 run.py reference

@@ -11,7 +11,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v6
         with:
@@ -47,16 +47,11 @@ jobs:
       # The other test modules need named pipes, symlinks, a POSIX shell or names that Windows forbids.
       - run: >-
           python run.py test --quiet -m "not browser"
-          tests/test_element_order.py
-          tests/test_formats.py
-          tests/test_html.py
-          tests/test_languages.py
-          tests/test_locking.py
-          tests/test_options.py
-          tests/test_read_the_docs.py
-          tests/test_rebuilds.py
+          tests/adapters/test_rebuilds.py
+          tests/html/test_html.py
+          tests/options/test_options.py
+          tests/pages/test_languages.py
+          tests/protocol/test_urls.py
           tests/test_released.py
-          tests/test_robots.py
-          tests/test_urls.py
-          tests/test_users_files.py
-          tests/test_writer.py
+          tests/writer
+          --ignore tests/writer/test_failure.py

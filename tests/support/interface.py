@@ -9,7 +9,3 @@ def flags(command=main, name=""):
     for word, subcommand in getattr(command, "commands", {}).items():
         found |= flags(subcommand, f"{name} {word}".strip())
     return found
-
-
-def interface():
-    return {"commands": flags()}

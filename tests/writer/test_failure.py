@@ -85,7 +85,7 @@ def fails_then_recovers(site, prelude):
     """Run the command after `prelude`, which makes writing fail, and then without it.
 
     The imports come first, because another user may not be able to read root's files. No
-    bytecode is written, because the limit would cut it short.
+    bytecode or coverage is written, because the limit would cut it short.
     """
     before = tree(site)
     script = (
@@ -93,7 +93,9 @@ def fails_then_recovers(site, prelude):
         "import sitemap_ext._cli.project_config\n"
         f"{prelude}\nc.main(['build', '.', '--site-url', '{URL}'])"
     )
-    assert "[write-failed]" in run(sys.executable, "-B", "-c", script, cwd=site, status=2)
+    unmeasured = {"COVERAGE_PROCESS_START": ""}
+    log = run(sys.executable, "-B", "-c", script, cwd=site, env=unmeasured, status=2)
+    assert "[write-failed]" in log
     site.chmod(0o755)
     assert tree(site) == before
     cli("build", site, "--site-url", URL)
