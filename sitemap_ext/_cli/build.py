@@ -83,6 +83,7 @@ def _build_project(
     pages = collector.pages()
     _require_html(directory, pages, options)
     messages += _source_notices(pages, project.docs, options, "docs_dir or --source")
+    messages += collector.notices(options)
     copied = project.source_directories()
     run = Build(directory, options, root=project.root, docs=project.docs, copied_directories=copied)
     correct_canonicals(directory, pages, options.site_url, run.canonical_url)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from sitemap_ext._project.folder import read_source
 from sitemap_ext._project.settings import Project
 from sitemap_ext._project.snippets import Snippets
 
@@ -34,13 +35,17 @@ class Includes:
             parent = waiting.pop()
             for file in self._named_in(texts[parent], parent):
                 if (file := Path(os.path.abspath(file))) not in texts and os.path.isfile(file):
-                    texts[file] = file.read_text("utf-8-sig", "replace")
+                    texts[file] = read_source(file)
                     waiting.append(file)
         files = set(texts)
         for each in texts.values():
             files.update(self._tables(each, page))
             files.update(self._snippets.included(each, page) if self._snippets else ())
         return files - {page}
+
+    def of_module(self, module: Path, page: Path) -> set[Path]:
+        """Return the snippets that the docstrings of a Python module put into a page."""
+        return self._snippets.included(read_source(module), page) if self._snippets else set()
 
     def _named_in(self, text: str, parent: Path) -> Iterator[Path]:
         project = self._project

@@ -9,11 +9,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sitemap_ext._messages import Message, notice
 from sitemap_ext._model import Page
+from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._pages.front_matter import load_yaml, split_markdown
+from sitemap_ext._options.rules import Rules
+from sitemap_ext._pages.front_matter import load_yaml, read_settings, split_markdown
 from sitemap_ext._project.api_modules import API_PLUGINS, ApiModules
 from sitemap_ext._project.blog import Blog, excerpt_paths
+from sitemap_ext._project.code import PageCode
 from sitemap_ext._project.config_file import merge
 from sitemap_ext._project.folder import MARKDOWN_SUFFIXES, directory_pages, read_source
 from sitemap_ext._project.includes import Includes
@@ -28,6 +32,8 @@ class ProjectPages:
         self._project = project
         self._directory = directory
         self._includes = Includes(project)
+        self._code = PageCode(project)
+        self._run_code: list[Page] = []
         self._meta_names = [m.get("meta_file") or ".meta.yml" for m in project.plugins("meta")]
         self._defaults: dict[Path, dict[str, Any]] = {}
 
@@ -44,8 +50,31 @@ class ProjectPages:
             self._match_blog(Blog(project, settings), pages)
         if any(map(project.plugins, API_PLUGINS)):
             self._add_modules(ApiModules(project), pages)
+        for settings in project.plugins("literate-nav"):
+            _mark_navigation(pages, settings.get("nav_file") or "SUMMARY.md")
         built = [self._with_includes(page) for page in pages.values()]
         return [*built, *(page for page in self._unbuilt() if page.path not in pages)]
+
+    def notices(self, options: Options) -> list[Message]:
+        """Name what the plugin would do for this project and `build` cannot. Call `pages` first."""
+        rules, items = Rules(options.rules), []
+        custom_dir = self._project.custom_dir
+        for file in sorted(custom_dir.rglob("*.html")) if custom_dir else ():
+            if file.is_file() and "sitemap_lastmod" in read_source(file):
+                items.append(
+                    f"{os.path.relpath(file, self._project.root)} uses sitemap_lastmod, which "
+                    "stays empty. With page_dates, pages get a date and JSON-LD without it."
+                )
+        for page in self._run_code if "git" in options.lastmod else ():
+            own = read_settings(page.meta)
+            is_settled = own.opted_out or own.settings.lastmod or own.settings.depends_on
+            if not (is_settled or rules.depends_on(page.link or "", page.source_name)):
+                items.append(
+                    f"{page.source_name} runs code. Only the files that the page names date it, so "
+                    "add any other file that the code reads to depends_on."
+                )
+        text = "The build command runs after the generator, so it can do less than the plugin here:"
+        return [notice("needs-plugin", text, items)] if items else []
 
     def _with_includes(self, page: Page) -> Page:
         if not page.source:
@@ -58,6 +87,9 @@ class ProjectPages:
         files = {*page.dependencies, *self._includes.of(page.source, text)}
         if (custom_dir := self._project.custom_dir) and isinstance(meta.get("template"), str):
             files.add(custom_dir / meta["template"])
+        if code := self._code.of(text):
+            files |= self._code.files_named_in(code)
+            self._run_code.append(replace(page, meta=meta))
         return replace(page, meta=meta, dependencies=tuple(sorted(files)))
 
     def _read(self, source: Path, text: str) -> tuple[dict[str, Any], str]:
@@ -83,7 +115,9 @@ class ProjectPages:
     def _add_modules(self, modules: ApiModules, pages: dict[str, Page]) -> None:
         for path, page in pages.items():
             if files := modules.of(self._html(page)):
-                pages[path] = replace(page, dependencies=(*page.dependencies, *files))
+                source = page.source or self._project.docs / path
+                files.update(*[self._includes.of_module(file, source) for file in files])
+                pages[path] = replace(page, dependencies=(*page.dependencies, *sorted(files)))
 
     def _match_blog(self, blog: Blog, pages: dict[str, Page]) -> None:
         """Give each post its source, and each view the sources of all its posts."""
@@ -113,6 +147,13 @@ class ProjectPages:
                 path = f"{stem}/index.html" if is_directory else f"{stem}.html"
                 page = Page(path, link_to(path, folders=project.use_directory_urls), file, name)
                 yield replace(page, omit="unbuilt" if excluded.match(name) else "draft")
+
+
+def _mark_navigation(pages: dict[str, Page], name: str) -> None:
+    """Mark literate-nav's files as helper pages, unless the navigation is in the index pages."""
+    for path, page in pages.items():
+        if page.source and page.source.name == name and page.source.stem not in ("index", "README"):
+            pages[path] = replace(page, omit="helper")
 
 
 def _markdown_files(directory: Path) -> Iterator[Path]:

@@ -89,12 +89,19 @@ class Project:
                 return self.path(start / value.text.removeprefix(variable).lstrip("/"))
         return page.parent if page else self.docs
 
-    def config_files(self) -> list[Path]:
-        """Return the configuration files and the site's own code."""
-        files = [*self._files, *map(self.path, as_list(self.settings.get("hooks")))]
+    def macro_modules(self) -> list[Path]:
+        """Return the Python files that define the project's own macros."""
+        files: list[Path] = []
         for macros in self.plugins("macros"):
             module = self.path(macros.get("module_name") or "main")
             files += (Path(f"{module}.py"), *module.glob("**/*.py"))
+        return list(filter(os.path.isfile, files))
+
+    def config_files(self) -> list[Path]:
+        """Return the configuration files and the site's own code."""
+        files = [*self._files, *map(self.path, as_list(self.settings.get("hooks")))]
+        files += self.macro_modules()
+        for macros in self.plugins("macros"):
             for entry in as_list(macros.get("include_yaml")):
                 files += map(self.path, entry.values() if isinstance(entry, dict) else [entry])
         return [file.absolute() for file in files if os.path.isfile(file)]

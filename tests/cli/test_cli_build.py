@@ -159,3 +159,29 @@ def test_mtime_without_sources_is_that_of_the_html(built):
     os.utime(built / "b.html", (1_600_000_000, 1_600_000_000))
     cli("build", built, "--site-url", URL, "--lastmod", "mtime")
     assert Output(built).days()["b.html"] == "2020-09-13"
+
+
+def test_a_sphinx_image_is_matched_to_its_source(sphinx, tmp_path):
+    """Sphinx copies both images to `_images`, and gives the second another name."""
+    for name in "ab":
+        sphinx.page(f"{name}/index", ".. image:: logo.svg")
+        sphinx.file(f"docs/{name}/logo.svg", f"<svg id='{name}'/>")
+    sphinx.settings["extensions"] = []
+    flags = ("--site-url", URL, "--source", "docs", "--previous", tmp_path / "deployed")
+    sphinx.commit("2020-01-01")
+    sphinx.build()
+    cli("build", "site", *flags, cwd=sphinx.root)
+    sphinx.out.rename(tmp_path / "deployed")
+    sphinx.file("docs/b/logo.svg", "<svg id='c'/>")
+    sphinx.commit("2021-01-01")
+    site = sphinx.build()
+    cli("build", "site", *flags, cwd=sphinx.root)
+    assert site.days() == {"": "2020-01-01", "a/": "2020-01-01", "b/": "2021-01-01"}
+    assert "is not the built site" in cli("build", "docs", *flags, cwd=sphinx.root, status=2)
+
+
+def test_page_dates_need_no_site_url(built, tmp_path):
+    write(tmp_path / "docs/b.md", "---\nlastmod: 2024-03-04\n---\n")
+    log = cli("build", built, "--source", tmp_path / "docs", "--page-dates", status=1)
+    assert "[no-site-url]" in log
+    assert "2024-03-04" in (built / "b.html").read_text()

@@ -1,6 +1,8 @@
 """`sitemap-ext build` reads mkdocs.yml or zensical.toml, and gives what the plugin gives."""
 
 import json
+import os
+import re
 import shutil
 import sys
 
@@ -94,6 +96,8 @@ def test_zensical_and_the_command_give_the_plugins_entries_and_dates(mkdocs, dir
 def test_the_same_for_a_blog_and_other_plugins_that_include_files(mkdocs):
     mkdocs.material()
     mkdocs.plugins = [{"blog": {"pagination_per_page": 2}}, "include-markdown", "table-reader"]
+    mkdocs.plugins.append("literate-nav")
+    mkdocs.file("docs/SUMMARY.md", "- [Home](index.md)\n- [Blog](blog/index.md)\n")
     mkdocs.page("blog/index")
     mkdocs.page("included", '{% include-markdown "../part.md" %}')
     mkdocs.page("table", "{{ read_csv('data.csv') }}")
@@ -304,3 +308,33 @@ def test_previous_starts_at_the_file_or_at_the_current_directory(root):
         cli("build", "--config", "../zensical.toml", *flags, cwd=root / "docs")
         assert Output(root / "site").days() == {"": OLD, "a.html": NEW}
     assert "article:modified_time" in (root / "site/index.html").read_text("utf-8")
+
+
+def test_what_only_the_plugin_can_do_is_named_until_it_is_settled(root):
+    config = f"site_url: {URL}\ntheme: {{custom_dir: overrides}}\nplugins: [markdown-exec]"
+    write(root / "mkdocs.yml", config)
+    template = write(root / "overrides/main.html", "{{ sitemap_lastmod_iso }}")
+    write(root / "docs/a.md", '```python exec="on"\nimport report\n```\n')
+    write(root / "docs/draft.md", '```python exec="off"\nimport report\n```\n')
+    commit(root, NEW)
+    named = re.findall(r"(?m)^  (\S+)", cli("build", cwd=root).partition("[needs-plugin]")[2])
+    assert named == [os.path.join("overrides", "main.html"), "a.md"]
+    template.unlink()
+    rule = "{match: a.md, depends_on: inc.txt}"
+    assert "needs-plugin" not in cli("build", "--rules", rule, cwd=root)
+
+
+@pytest.mark.parametrize(
+    "plugin", ["api-autonav: {modules: [lib/pkg]}", "mkdocs-autoapi: {autoapi_dir: lib}"]
+)
+def test_generated_api_pages_are_dated_by_their_modules(mkdocs, plugin):
+    mkdocs.file("lib/pkg/__init__.py", "'A package.'\n")
+    mkdocs.commit(OLD)
+    mkdocs.file("lib/pkg/new.py", "def run():\n    'Runs.'\n")
+    handler = "mkdocstrings: {handlers: {python: {paths: [lib]}}}"
+    mkdocs.file("mkdocs.yml", f"site_name: A\nsite_url: {URL}\nplugins: [{plugin}, {handler}]")
+    commit(mkdocs.root, NEW)
+    run(sys.executable, "-m", "zensical", "build", cwd=mkdocs.root)
+    cli("build", cwd=mkdocs.root)
+    days = {link.partition("/")[2]: day for link, day in Output(mkdocs.out).days().items()}
+    assert days == {"": OLD, "pkg/": OLD, "pkg/new/": NEW}

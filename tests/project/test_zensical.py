@@ -1,5 +1,6 @@
 """Sites that Zensical builds: versions, hosting platforms, and the move from Material."""
 
+import json
 import re
 import sys
 
@@ -66,3 +67,63 @@ def test_canonical_tags_follow_the_url_style(material, flags, env):
     assert tags == [URL, f"{URL}guide"]
     assert (material.out / "copy.html").read_text() == copy
     assert "canonical-style" not in check(material.out, status=None)
+
+
+def test_a_site_that_moves_from_material_keeps_its_dates(mkdocs, tmp_path):
+    """The theme, the markup and the configuration file all change in one deploy."""
+    mkdocs.material(features=["content.code.copy"])
+    mkdocs.options = {"previous": "../deployed", "page_dates": True, "exclude": ["draft.md"]}
+    mkdocs.options["report"] = "../report.json"
+    mkdocs.plugins = ["blog", "macros", "markdown-exec", "mkdocstrings"]
+    extensions = ["admonition", "tables", "pymdownx.superfences", "pymdownx.snippets"]
+    mkdocs.settings["markdown_extensions"] = extensions
+    pages = {
+        "prose": "!!! note\n    A *note*.\n\n| a |\n|---|\n| b |\n\n```python\nx = 1\n```",
+        "picture": "![A square](square.svg)",
+        "included": '--8<-- "parts/included.txt"',
+        "api": "::: tool",
+        "executed": '```python exec="on"\nprint(open("parts/executed.txt").read())\n```',
+        "macro": '{{ show("parts/macro.txt") }}',
+        "blog/index": "",
+        "draft": "",
+        "edited": "Before.",
+    }
+    for name, text in pages.items():
+        mkdocs.page(name, text)
+    mkdocs.file("docs/blog/posts/a.md", "---\ndate: 2019-01-02\n---\n# A post\n\nWords.\n")
+    mkdocs.file("docs/square.svg", "<svg/>")
+    mkdocs.file("tool.py", '"""A tool.\n\n--8<-- "parts/api.txt"\n"""\n')
+    macro = "def define_env(env):\n  @env.macro\n  def show(name):\n    return open(name).read()\n"
+    mkdocs.file("main.py", macro)
+    mkdocs.file(".gitignore", "site/\n.cache/\n__pycache__/\n")
+    mkdocs.commit(OLD)
+    for name in ("included", "api", "executed", "macro"):
+        mkdocs.file(f"parts/{name}.txt", "From another file.\n")
+    mkdocs.commit(NEW)
+    before = mkdocs.build(strict=False).days()
+    assert {link for link, day in before.items() if day == NEW} == {
+        *("included/", "api/", "executed/", "macro/")
+    }
+    mkdocs.out.rename(tmp_path / "deployed")
+
+    config = f"""
+        [project]
+        site_name = "Docs"
+        site_url = "{URL}"
+        theme = {{font = false}}
+        markdown_extensions = {extensions}
+        plugins = {mkdocs.plugins}
+    """
+    mkdocs.file("zensical.toml", config)
+    mkdocs.page("edited", "After.")
+    mkdocs.commit("2022-01-01")
+    expected = before | {"edited/": "2022-01-01"}
+    log = with_zensical(mkdocs)
+    assert Output(mkdocs.out).days() == expected
+    report = json.loads((tmp_path / "report.json").read_bytes())
+    changed = {page["source"]: page["changed_files"] for page in report["pages"]}
+    assert {name for name, files in changed.items() if files} == {"edited.md"}
+    assert "January 1, 2021" in (mkdocs.out / "api/index.html").read_text("utf-8")
+    assert re.findall(r"(\S+) runs code", log) == ["executed.md", "macro.md"]
+    cli("build", "--previous", "none", cwd=mkdocs.root)
+    assert Output(mkdocs.out).days() == expected
