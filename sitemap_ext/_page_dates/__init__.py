@@ -1,7 +1,7 @@
 """The `page_dates` option: write each page's sitemap date into the page."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from functools import cache, partial
@@ -124,13 +124,6 @@ class PageDates:
                     not_edited += [f"{name}: {problem}"] * bool(wanted.date)
             self._fill_data_files(partial(date_of, self._language))
         return list(_notices(with_other_tag, not_edited))
-
-    def write(
-        self, pages: Iterable[Page], dates: Mapping[str, date], form: str
-    ) -> list[Message]:  # TEMPORARY
-        return self.show(
-            (PageToDate(p, dates.get(p.path)) for p in pages), Options(lastmod_format=form)
-        )  # type: ignore[arg-type]  # TEMPORARY
 
     @contextmanager
     def _editing(self) -> Iterator[None]:

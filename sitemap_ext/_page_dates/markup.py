@@ -18,8 +18,6 @@ from sitemap_ext._page_dates.placeholders import (
 )
 from sitemap_ext._page_dates.themes import ADDED, MARK, Layout, ThemeDate
 
-PLACEHOLDER = placeholder(PLAIN)  # TEMPORARY
-
 _PROPERTY = b"article:modified_time"
 _OUR_TAG = re.compile(rb'<meta property="%s" content="[\dTZ:-]+"(?: /)?>' % _PROPERTY)
 _JSON_LD = b'{"@context":"https://schema.org","@type":"WebPage","dateModified":"%s"}'
