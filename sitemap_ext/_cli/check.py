@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from sitemap_ext._cli.common import format_flag, site_url_flag, timeout_flag
+from sitemap_ext._cli.common import format_flag, platform_flag, site_url_flag, timeout_flag
+from sitemap_ext._generators.platforms import Platform
 from sitemap_ext._options import parse_options
 from sitemap_ext._protocol.urls import LOCAL_SITE
 
@@ -16,13 +17,16 @@ from sitemap_ext._protocol.urls import LOCAL_SITE
 @click.option(
     "--list-all", "keep_all", is_flag=True, help="List every occurrence, not a few examples."
 )
+@platform_flag
 @format_flag("text", "json", "github")
 @timeout_flag
 def check(
+    *,
     target: str,
     site_url: str | None,
     exclude: tuple[str, ...],
     keep_all: bool,
+    platform: Platform | None,
     form: str,
     timeout: float,
 ) -> None:
@@ -39,7 +43,7 @@ def check(
 
     options = parse_options({"site_url": site_url, "exclude": exclude})
     url = None if options.site_url == LOCAL_SITE else options.site_url
-    source = open_source(target, url, timeout)
+    source = open_source(target, url, timeout, platform=platform)
     audit = check(source, options.exclude, url_is_given=bool(url), keep_all=keep_all)
     formats = {"text": output.as_text, "json": output.as_json, "github": output.as_github}
     click.echo(formats[form](audit))

@@ -17,7 +17,7 @@ from sitemap_ext._protocol.robots import ROBOTS, Robots, site_robots
 from sitemap_ext._protocol.urls import files_behind, is_html, link_to, path_of
 from sitemap_ext._record import Kind, Record
 from sitemap_ext._site.base import INDEX, SITEMAP_SUFFIXES, WELL_KNOWN, Source
-from sitemap_ext._site.files import walk_directories
+from sitemap_ext._site.files import is_private, walk_directories
 from sitemap_ext._site.redirects import RedirectRules, read_rules
 from sitemap_ext._site.sitemaps.document import Unreadable, read_limited
 
@@ -82,6 +82,7 @@ class BuiltSite(Source):
         self._real = os.path.join(os.path.realpath(directory), "")
         self._real_paths: dict[str, str | None] = {}
         self._pages: dict[str, BuiltPage] = {}
+        self._recorded: dict[tuple[Kind, str], bool] = {}
 
     @classmethod
     def for_writing(cls, directory: Path, site_url: str, project: Path | None = None) -> Self:
@@ -217,8 +218,7 @@ class BuiltSite(Source):
         """
 
         def may_hold_a_part(path: str, is_link: bool) -> bool:
-            # Sphinx keeps assets and sources in directories such as _static.
-            return path[path.rfind("/", 0, -1) + 1] != "_" and enters(path, is_link)
+            return not is_private(path) and enters(path, is_link)
 
         for path, files, _, _ in walk_directories(self.directory, top, may_hold_a_part):
             if path and any(entry.name.endswith(SITEMAP_SUFFIXES) for entry in files):
@@ -236,6 +236,16 @@ class BuiltSite(Source):
             path.startswith(part) and record.has(kind, path[len(part) :])
             for part, record in self._records
         )
+
+    def in_recorded_directory(self, kind: Kind, path: str) -> bool:
+        """Do what `is_recorded` does, for each directory that holds a path."""
+        directory = path.rpartition("/")[0]
+        if (kind, directory) not in self._recorded:
+            self._recorded[kind, directory] = bool(directory and self._records) and (
+                self.is_recorded(kind, f"{directory}/")
+                or self.in_recorded_directory(kind, directory)
+            )
+        return self._recorded[kind, directory]
 
 
 def index_names(directory: Path) -> list[str]:

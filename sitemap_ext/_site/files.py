@@ -48,7 +48,7 @@ def walk_directories(
         yield directory
         path, _, children, links = directory
         if enters:
-            names = sorted(children + links)
+            names = sorted(children + links) if links else children
             children = [name for name in names if enters(f"{path}{name}/", name in links)]
         pending += [f"{path}{name}/" for name in reversed(children)]
 
@@ -82,6 +82,11 @@ def walk_files(root: str | Path, *, with_links: bool = False) -> Iterator[SiteFi
         for name in links if with_links else ():
             # Sphinx's asset directories, such as _static, are often shared this way.
             yield SiteFile(f"{path}{name}/", False, is_helper=name[0] == "_")
+
+
+def is_private(directory: str) -> bool:
+    """Tell whether a directory's path names one such as Sphinx's _static, which holds no build."""
+    return directory[directory.rfind("/", 0, -1) + 1] == "_"
 
 
 def _scan(base: str, path: str) -> Directory:

@@ -4,11 +4,21 @@ import re
 from functools import partial
 from urllib.parse import urlsplit
 
+from sitemap_ext._html.head import parse_page, resolve_head_urls
 from sitemap_ext._protocol.robots import ROBOTS
-from sitemap_ext._protocol.urls import folder_of, origin_of, without_query
+from sitemap_ext._protocol.urls import (
+    folder_of,
+    origin_of,
+    path_of,
+    resolve,
+    without_credentials,
+    without_query,
+)
 from sitemap_ext._site.base import INDEX, SITEMAP_SUFFIXES, WELL_KNOWN, Source
+from sitemap_ext._site.built import BuiltPage
 from sitemap_ext._site.site_url import sample_urls, site_url_of
 from sitemap_ext._site.sitemaps.document import Outage, Unreadable
+from sitemap_ext._site.sitemaps.reader import looks_like_html
 
 _LOOPBACK = re.compile(r"(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?")
 
@@ -31,6 +41,8 @@ class LiveSite(Source):
         if not site_url and (may_be_preview or is_loopback(self._base)):
             site_url = self._previewed_site(only)
         self.site_url = site_url or self._base
+        #: True if the server shows a site that was built for another URL.
+        self.is_preview = self.site_url != self._base
         self.only = only and self.site_url + only
 
     def _previewed_site(self, only: str | None) -> str | None:
@@ -70,11 +82,36 @@ class LiveSite(Source):
         from sitemap_ext._site.http import get
 
         reply = get(url, self._timeout)
-        if reply.status in (200, 404, 410):
-            return reply.body if reply.status == 200 else None
-        text = f"the server answered {reply.status}"
-        is_outage = reply.status >= 500 or reply.status == 429
-        raise Outage(text) if is_outage else Unreadable("unreadable", text)
+        return _body(reply.status, reply.body)
+
+    def page(self, url: str) -> BuiltPage | None:
+        """Fetch a page, following no redirect. Return None for a 404. May raise Unreadable."""
+        from sitemap_ext._site.http import NoAnswer, request
+
+        served = self._served_at(url)
+        try:
+            reply = request("GET", served, self._timeout)
+        except NoAnswer as error:
+            raise Outage(str(error)) from None
+        path = path_of(url.removeprefix(self.site_url))
+        if 300 <= reply.status < 400 and reply.location:
+            target = resolve(served, reply.location) or reply.location
+            if target.startswith(self._base):
+                target = self.site_url + target.removeprefix(self._base)
+            return BuiltPage(path, redirect=without_query(without_credentials(target)))
+        data = _body(reply.status, reply.body)
+        if data is None or not looks_like_html(data):
+            return None if data is None else BuiltPage(path)
+        head, _ = parse_page(data)
+        return BuiltPage.of(path, head, resolve_head_urls(head, url))
+
+
+def _body(status: int, body: bytes) -> bytes | None:
+    """Return what a reply holds, or None if there is no such file. May raise Unreadable."""
+    if status in (200, 404, 410):
+        return body if status == 200 else None
+    text = f"the server answered {status}"
+    raise Outage(text) if status >= 500 or status == 429 else Unreadable("unreadable", text)
 
 
 def is_loopback(url: str) -> bool:

@@ -12,6 +12,7 @@ from sitemap_ext._files import writing
 from sitemap_ext._messages import Message
 from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
 from sitemap_ext._protocol.robots import ROBOTS, read_robots
+from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import Record
 from sitemap_ext._writer.names import DEFAULT_SITEMAP, index_name, series_names, stem_of
 from sitemap_ext._writer.ownership import is_own
@@ -96,7 +97,8 @@ def write_root(
 ) -> RootChanges:
     """Write the index, robots.txt and the plan's files, unless they are up to date already."""
     current = read_robots(root)
-    change = plan_robots(current, site_url + INDEX, robots, plan.previous)
+    urls = [site_url + link_to(sitemap.name) for sitemap in plan.sitemaps]
+    change = plan_robots(current, site_url + INDEX, robots, plan.previous, urls)
     record = (plan.record | change.record).adding("file", [*plan.files, INDEX, *plan.copies])
     index = render_index(plan.sitemaps, site_url, record, stylesheet=plan.stylesheet)
     # A crawler that reads the index must find the files that it names, so they come first.

@@ -22,7 +22,7 @@ def site(serve):
     def make(otherwise=404, path="sitemap.xml", **replies):
         server = serve(lambda request: files.get(request.path[1:], otherwise))
         files = {"robots.txt": (200, f"Sitemap: {server.url}{path}")}
-        files |= {path: (200, urlset(url("a", base=server.url)))}
+        files |= {path: (200, urlset(url("a", base=server.url))), "a": WEB_PAGE}
         files |= {name.replace("_", "."): reply for name, reply in replies.items()}
         return server.url
 

@@ -1,7 +1,6 @@
 """Reading sitemaps as other tools write them, and refusing what is too large."""
 
 import gzip
-import sys
 from contextlib import suppress
 
 import pytest
@@ -13,8 +12,8 @@ from sitemap_ext._protocol.urls import normalise, normalise_in_full
 from sitemap_ext._site.sitemaps import xml
 from sitemap_ext._site.sitemaps.reader import MAX_READ, Unreadable, parse_sitemap
 from tests.support.output import NS, URL
-from tests.support.project import run, write
-from tests.support.sitemaps import dated, url, urlset
+from tests.support.project import write
+from tests.support.sitemaps import capped, dated, url, urlset
 
 CLEAN = urlset(dated("a", "2024-01-01"), "b").encode()
 PREFIXED = f"""<s:urlset xmlns:s="{NS["s"]}" xmlns:i="{NS["image"]}">
@@ -30,7 +29,6 @@ PREFIXED = f"""<s:urlset xmlns:s="{NS["s"]}" xmlns:i="{NS["image"]}">
         CLEAN.replace(b"<loc>", b"<loc>\n\t ").replace(b"</loc>", b"\n</loc>"),
         PREFIXED.encode(),
         gzip.compress(CLEAN),
-        gzip.compress(gzip.compress(CLEAN)),
         f"\ufeff{URL}a \r\n\r\n\t{URL}b".encode(),
         f"{URL}a\r{URL}b\r".encode(),
     ],
@@ -173,9 +171,7 @@ BOMBS = {
 }
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit -v")
 @pytest.mark.parametrize("name", BOMBS)
 def test_input_past_a_limit_is_refused_within_a_gigabyte(tmp_path, name):
     file = write(tmp_path / "sitemap.xml.gz", gzip.compress(BOMBS[name](), 1))
-    command = 'ulimit -v 1000000; exec "$0" -m sitemap_ext check "$1"'
-    assert "[too-big]" in run("bash", "-c", command, sys.executable, file, status=1)
+    assert "[too-big]" in capped("check", file, status=1)

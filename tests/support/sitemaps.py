@@ -1,7 +1,11 @@
 """Sitemaps and pages as other tools write them."""
 
+import sys
+
+import pytest
+
 from tests.support.output import NS, URL
-from tests.support.project import html, write
+from tests.support.project import html, run, write
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -41,3 +45,11 @@ def site(directory, heads, *entries):
     if entries:
         write(directory / "sitemap.xml", urlset(*entries))
     return directory
+
+
+def capped(*arguments, status=0):
+    """Run `sitemap-ext` with at most a gigabyte of memory and 20 seconds of CPU time."""
+    if sys.platform != "linux":
+        pytest.skip("needs ulimit -v")
+    command = 'ulimit -v 1000000 -t 20; exec "$0" -m sitemap_ext "$@"'
+    return run("bash", "-c", command, sys.executable, *arguments, status=status)

@@ -1,20 +1,21 @@
-"""`check`: an audit of a site's sitemaps, whichever tool wrote them."""
+"""`check`: an audit of a site's sitemaps and what they point to, whichever tool wrote them."""
 
-import os
 from collections.abc import Sequence
-from functools import partial
 
 from sitemap_ext._commands.check.findings import Findings
 from sitemap_ext._commands.check.hosts import check_host, check_robots
 from sitemap_ext._commands.check.layout import Layout
 from sitemap_ext._commands.check.output import Audit
 from sitemap_ext._commands.check.pages import PageCheck
+from sitemap_ext._commands.check.redirects import check_rules
+from sitemap_ext._commands.check.sample import check_sample
 from sitemap_ext._commands.check.sitemaps import SitemapCheck
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._protocol.urls import link_to, path_of, restyle
+from sitemap_ext._protocol.urls import restyle
 from sitemap_ext._site.base import UNKNOWN_SITE, Source
 from sitemap_ext._site.built import BuiltSite
+from sitemap_ext._site.live import LiveSite
 from sitemap_ext._site.sitemaps.walk import Fault, Walk
 
 
@@ -29,33 +30,34 @@ def check(
     findings = Findings(keep_all=keep_all)
     sitemaps, walk = SitemapCheck(source, findings), Walk(source)
     sitemaps.read(walk, source.site_url)
+    sampled = platform = None
     if isinstance(source, BuiltSite) and not source.only:
-        site = source
-        layout = Layout(site)
+        layout, platform = Layout(source), source.platform
         if not walk.found:
             if not url_is_given and (inner := layout.whole_sites()):
                 text = _where_to_look(inner)
                 findings.add("wrong-directory", str(source.directory), None, text)
                 return Audit(None, 0, 0, list(findings))
             # This is an assembled site that has no index yet.
-            for prefix in layout.parts_to_read():
-                part = BuiltSite(source.directory / prefix, source.site_url + link_to(prefix))
+            for path in layout.parts_to_read():
+                part = BuiltSite(source.directory / path, source.url_of(path))
                 sitemaps.read(Walk(part), part.site_url)
         check_robots(source, walk, findings)
-        if source.site_url == UNKNOWN_SITE and (url := _home_canonical(site)):
-            site = BuiltSite(source.directory, url)
-        _check_pages(site, PageCheck(site, layout, Patterns(exclude), findings), sitemaps, findings)
+        site = _with_site_url(source)
+        PageCheck(site, layout, sitemaps, Patterns(exclude), findings).run()
+        check_rules(site, findings)
     else:
         if walk.found_nothing:
             raise _no_sitemap(source)
         check_robots(source, walk, findings)
         sitemaps.check_hreflang(lambda url: None)
+        sampled = check_sample(source, sitemaps, findings) if isinstance(source, LiveSite) else 0
     sitemaps.check_dates()
     if isinstance(source, BuiltSite) and sitemaps.listed:
         place = next(iter(sitemaps.listed.values())).place
         check_host(source, place, findings, url_is_given=url_is_given)
     site_url = None if source.site_url == UNKNOWN_SITE else source.site_url
-    return Audit(site_url, sitemaps.sitemaps, sitemaps.entries, list(findings))
+    return Audit(site_url, sitemaps.sitemaps, sitemaps.entries, list(findings), sampled, platform)
 
 
 def _where_to_look(directories: list[str]) -> str:
@@ -74,41 +76,11 @@ def _no_sitemap(source: Source) -> SitemapError:
     )
 
 
-def _home_canonical(site: BuiltSite) -> str | None:
-    """Return the site URL that the home page names, for a directory without a usable sitemap."""
-    home = site.folder.page_file("")
+def _with_site_url(site: BuiltSite) -> BuiltSite:
+    """Give a directory without a usable sitemap the site URL that its home page names."""
+    home = site.page_file("") if site.site_url == UNKNOWN_SITE else None
     if home and not site.page(home).redirect:
-        urls = (restyle(each, "directory") for each in site.page(home).canonicals)
-        return next((url for url in urls if url.endswith("/")), None)
-    return None
-
-
-def _check_pages(
-    site: BuiltSite, pages: PageCheck, sitemaps: SitemapCheck, findings: Findings
-) -> None:
-    directory = site.folder.directory
-    pages.run(sitemaps.listed)
-    sitemaps.check_hreflang(partial(_why_unusable_translation, site, pages, sitemaps))
-    if not sitemaps.files:
-        # Every page is unlisted, and one finding says so. A site in which no page can be indexed
-        # is right to have no sitemap.
-        if pages.unlisted or not site.folder.page_file(""):
-            findings.add("no-sitemap", str(directory), None, "it has no sitemap")
-        return
-    # The pages of a sitemap that cannot be used are unlisted for a reason that is reported.
-    broken = tuple(url.replace(UNKNOWN_SITE, site.folder.site_url) for url in sitemaps.broken)
-    for path, url in pages.unlisted.items():
-        if not url.startswith(broken):
-            text = f"{url} can be indexed, but is in no sitemap"
-            findings.add("unlisted-page", str(directory / path), None, text)
-
-
-def _why_unusable_translation(
-    site: BuiltSite, pages: PageCheck, sitemaps: SitemapCheck, url: str
-) -> str | None:
-    """Say why an hreflang link's target cannot be indexed, unless it is built separately."""
-    top, slash, _ = site.link(url).partition("/")
-    if sitemaps.from_a_build and not sitemaps.joined and slash:
-        if not os.path.isdir(site.folder.directory / path_of(top)):
-            return None
-    return pages.why_unusable(url)
+        for url in (restyle(each, "directory") for each in site.page(home).canonicals):
+            if url.endswith("/"):
+                return BuiltSite(site.directory, url, platform=site.platform)
+    return site

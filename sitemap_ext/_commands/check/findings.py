@@ -20,7 +20,11 @@ KINDS: dict[str, tuple[_Level, str]] = {
     "no-sitemap": ("error", "Write one with the plugin or with `sitemap-ext build`."),
     "wrong-directory": ("error", "Run `check` on the directory that is published."),
     "unreadable": ("error", "Publish the whole file where anyone can fetch it."),
-    "too-big": ("error", f"Split it into files of at most {MAX_BYTES:,} bytes, named by an index."),
+    "too-big": (
+        "error",
+        f"Split a sitemap into files of at most {MAX_BYTES:,} bytes, named by an index. In "
+        "robots.txt, join or remove rules.",
+    ),
     "not-utf8": ("error", "Save it as UTF-8."),
     "html-page": ("error", "Publish the sitemap at this URL, with no login in front of it."),
     "malformed-xml": (
@@ -61,6 +65,10 @@ KINDS: dict[str, tuple[_Level, str]] = {
     "sitemap-blocked": ("error", "Allow the sitemap's URL in robots.txt."),
     "not-advertised": ("warning", "Add a `Sitemap:` line within the first 500 KiB of robots.txt."),
     "robots-unreadable": ("warning", "Serve robots.txt to everyone, or answer 404 for it."),
+    "page-unreadable": ("warning", "Run again. If it persists, see that crawlers can fetch it."),
+    "disallowed-video": ("warning", "Remove the video from the entry, or the Disallow rule."),
+    "noindex-redirect": ("warning", "Remove the noindex: it can keep the redirect from counting."),
+    "bad-redirect-rule": ("warning", "Correct or remove the rule, or give check `--platform`."),
     "future-date": ("warning", "Write the time at which the page last changed."),
     "short-date": ("warning", "Write a whole day, or a time with seconds, as the schema requires."),
     "same-date": ("warning", "Write each page's own date or none: Google ignores untrue dates."),
@@ -78,6 +86,10 @@ KINDS: dict[str, tuple[_Level, str]] = {
         "`--exclude PATTERN`.",
     ),
     "dead-hreflang": ("warning", "Remove the link. `sitemap-ext index` does so for a whole site."),
+    "dead-hreflang-tag": (
+        "warning",
+        "Give the tag the translation's full URL, with the site's base path.",
+    ),
     "competing-versions": (
         "warning",
         "Point old versions at the current one with `sitemap-ext index --canonical NAME`.",

@@ -7,7 +7,7 @@ from sitemap_ext._commands.check.findings import Findings
 from sitemap_ext._protocol.urls import resolve
 from sitemap_ext._site.base import UNKNOWN_SITE, Source
 from sitemap_ext._site.built import BuiltSite
-from sitemap_ext._site.live import is_loopback
+from sitemap_ext._site.live import LiveSite, is_loopback
 from sitemap_ext._site.sitemaps.document import Outage, Unreadable
 from sitemap_ext._site.sitemaps.walk import Walk
 
@@ -17,16 +17,22 @@ _CNAME = "CNAME"
 
 def check_robots(source: Source, walk: Walk, findings: Findings) -> None:
     """Check that robots.txt can be read and names the site's sitemaps."""
+    robots, place = source.robots, source.name(source.robots_url)
+    if robots and robots.refusal:
+        findings.add("too-big", place, None, f"{robots.refusal}, so none was applied")
+        return
     if source.only:
         return
-    robots, place = source.robots, source.name(source.robots_url)
     if problem := source.robots_problem:
         # Crawlers stay away from the whole host while robots.txt fails, but not if it is refused.
-        code = "unreadable" if isinstance(problem, Outage) else "robots-unreadable"
+        is_error = isinstance(problem, Outage) or problem.code == "too-big" or not walk.found
+        code = problem.code if is_error else "robots-unreadable"
         findings.add(code, place, None, f"robots.txt could not be read: {problem}")
-    if robots is None:
-        return
-    if robots.garbled:
+    elif robots is None:
+        # The platform may add the file to a directory.
+        if isinstance(source, LiveSite) and source.covers(source.robots_url):
+            findings.add("not-advertised", place, None, "it does not exist, so it names no sitemap")
+    elif robots.garbled:
         findings.add("not-utf8", place, None, "it looks like UTF-16, which crawlers cannot read")
     elif walk.found and not walk.advertised():
         findings.add("not-advertised", place, None, f"it names no sitemap of {source.site_url}")
@@ -36,22 +42,22 @@ def check_robots(source: Source, walk: Walk, findings: Findings) -> None:
         findings.add("missing-sitemap", place, None, f"it names {url}, which does not exist")
 
 
-def check_host(folder: BuiltSite, place: str, findings: Findings, *, url_is_given: bool) -> None:
+def check_host(site: BuiltSite, place: str, findings: Findings, *, url_is_given: bool) -> None:
     """Check that the sitemap at `place` was written for the host that will publish it."""
-    site_url = folder.site_url
+    site_url = site.site_url
     if is_loopback(site_url) and not url_is_given:
         text = f"its URLs start with {site_url}, which no crawler can reach"
         findings.add("loopback-host", place, None, text)
-    elif site_url != UNKNOWN_SITE and not folder.only:
-        host, domain = urlsplit(site_url).hostname, _custom_domain(folder)
+    elif site_url != UNKNOWN_SITE and not site.only:
+        host, domain = urlsplit(site_url).hostname, _custom_domain(site)
         if domain and domain != host:
             text = f"it names {domain}, but the sitemap is for {host}"
-            findings.add("cname-mismatch", str(folder.directory / _CNAME), None, text)
+            findings.add("cname-mismatch", str(site.directory / _CNAME), None, text)
 
 
-def _custom_domain(folder: BuiltSite) -> str | None:
+def _custom_domain(site: BuiltSite) -> str | None:
     with suppress(Unreadable):
-        for word in (folder.read_path(_CNAME) or b"").decode("utf-8-sig", "replace").split():
+        for word in (site.read_path(_CNAME) or b"").decode("utf-8-sig", "replace").split():
             url = resolve("", word if "://" in word else f"https://{word}")
             return url and (urlsplit(url).hostname or "").removesuffix(".")
     return None

@@ -5,13 +5,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 
-from sitemap_ext._commands.index.versions import find_version_sets
-from sitemap_ext._generators.builds import is_build_root
 from sitemap_ext._protocol.urls import link_to, path_of
 from sitemap_ext._site.base import WELL_KNOWN
-from sitemap_ext._site.built import BuiltSite, has_sitemap
+from sitemap_ext._site.built import BuiltSite
 from sitemap_ext._site.sitemaps.document import Unreadable
 from sitemap_ext._site.sources import open_directory
+from sitemap_ext._site.versions import find_version_sets, is_a_build, is_preview
 
 
 class Layout:
@@ -19,8 +18,15 @@ class Layout:
 
     def __init__(self, site: BuiltSite) -> None:
         self._site = site
-        self._folder = site.folder
-        self._version_sets = find_version_sets(site.folder.directory, guess=True)
+        self._previews: list[str] = []
+        self._version_sets = find_version_sets(
+            site.directory, guess=True, is_excluded=self._note_preview
+        )
+
+    def _note_preview(self, path: str) -> bool:
+        if found := is_preview(self._site.directory, path):
+            self._previews.append(path)
+        return found
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -29,17 +35,13 @@ class Layout:
             path: each.prefix
             for each in self._version_sets
             for path in each.folders
-            if not each.guessed or self._is_a_build(path)
+            if not each.guessed or is_a_build(self._site.directory / path)
         }
-
-    def _is_a_build(self, path: str) -> bool:
-        directory = self._folder.directory / path
-        return is_build_root(directory) or has_sitemap(directory)
 
     @cached_property
     def _built_for(self) -> dict[str, str]:
         """For each part, the site URL that its sitemap was written for."""
-        directory = self._folder.directory
+        directory = self._site.directory
         return {path: open_directory(directory / path).site_url for path in self._site.parts}
 
     @cached_property
@@ -48,7 +50,7 @@ class Layout:
         found = {}
         for path, url in self._built_for.items():
             other = path_of(self._site.link(url))
-            if self._folder.covers(url) and other not in ("", path) and self._sitemap_of(other):
+            if self._site.covers(url) and other not in ("", path) and self._sitemap_of(other):
                 if self._is_version(path) or self._sitemap_of(path) == self._sitemap_of(other):
                     found[path] = other
         return found
@@ -58,7 +60,7 @@ class Layout:
 
     def _sitemap_of(self, path: str) -> bytes | None:
         with suppress(Unreadable):
-            return next(filter(None, (self._folder.read_path(path + n) for n in WELL_KNOWN)), None)
+            return next(filter(None, (self._site.read_path(path + n) for n in WELL_KNOWN)), None)
         return None
 
     def parts_to_read(self) -> list[str]:
@@ -68,7 +70,7 @@ class Layout:
 
     def whole_sites(self) -> list[str]:
         """Return the parts if the directory is not a site, but only holds some. Else nothing."""
-        root, parts = self._folder, self._site.parts
+        root, parts = self._site, self._site.parts
         if self.versions or root.page_file("") or self.published_as:
             return []
         if any(url.endswith(f"/{link_to(path)}") for path, url in self._built_for.items()):
@@ -77,9 +79,9 @@ class Layout:
         return [os.path.normpath(root.directory / path) for path in outermost]
 
     def without_entries(self, listed_paths: Collection[str]) -> tuple[str, ...]:
-        """Return the versions and aliases that the root's index leaves out on purpose."""
+        """Return the versions, aliases and previews that the root's index leaves out on purpose."""
         declared = (
             path for each in self._version_sets if not each.guessed for path in each.folders
         )
-        candidates = dict.fromkeys((*declared, *self.published_as))
+        candidates = dict.fromkeys((*declared, *self.published_as, *self._previews))
         return tuple(c for c in candidates if not any(p.startswith(c) for p in listed_paths))

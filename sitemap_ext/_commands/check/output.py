@@ -7,6 +7,7 @@ import msgspec
 
 from sitemap_ext._commands.check.findings import Example, Finding
 from sitemap_ext._commands.output import annotation, json_text
+from sitemap_ext._generators.platforms import NAMES, Platform
 from sitemap_ext._messages import count
 from sitemap_ext._text import printable
 
@@ -16,6 +17,10 @@ class Audit(msgspec.Struct, frozen=True):
     sitemaps: int
     entries: int
     findings: Sequence[Finding]
+    #: How many pages of a live site were fetched, or 0 for one file. None if all were read.
+    sampled: int | None = None
+    #: The platform whose redirect rules were applied, if one is known.
+    platform: Platform | None = None
 
     @property
     def errors(self) -> int:
@@ -27,6 +32,9 @@ class Audit(msgspec.Struct, frozen=True):
         result = f"{count(self.errors, 'error')}, {count(warnings, 'warning')}"
         checked = f"{count(self.entries, 'entry', 'entries')} in {count(self.sitemaps, 'sitemap')}"
         site = f" for {self.site_url}" if self.site_url else ""
+        site += f" on {NAMES[self.platform]}" if self.platform else ""
+        if self.sampled is not None:
+            site += f" ({count(self.sampled, 'page') if self.sampled else 'no page'} checked)"
         return f"sitemap-ext: {checked}{site}: {result if self.findings else 'no problems'}"
 
 

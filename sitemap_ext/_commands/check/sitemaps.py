@@ -1,13 +1,14 @@
 """Check each sitemap of a site, and the sitemaps against each other and against robots.txt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from sitemap_ext._commands.check.file import file_problems, item_problems
+from sitemap_ext._commands.check.file import Problem, file_problems, item_problems
 from sitemap_ext._commands.check.findings import Findings
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.urls import folder_of, normalise, origin_of, resolve
+from sitemap_ext._record import Record
 from sitemap_ext._site.base import Source
 from sitemap_ext._site.live import LiveSite
 from sitemap_ext._site.sitemaps.document import Document, Item
@@ -15,6 +16,12 @@ from sitemap_ext._site.sitemaps.walk import Fault, Visit, Walk
 
 #: If this many entries all have one date, it is probably the time of the build.
 _MANY = 20
+#: The files that Google must be able to fetch before it shows a video.
+_VIDEO_FILES = {
+    "content_loc": "its video",
+    "player_loc": "its video's player",
+    "thumbnail_loc": "its video's thumbnail",
+}
 
 
 class Listing(Struct, frozen=True, gc=False):
@@ -35,6 +42,8 @@ class SitemapCheck:
         #: Whether sitemap-ext wrote the index in a build, or with the `index` command.
         self.from_a_build = self.joined = False
         self._source = source
+        #: The record of each index that sitemap-ext wrote, by the URL of its directory.
+        self._records: dict[str, Record] = {}
         self._findings = findings
         #: The URLs that so far only a feed, a news sitemap or a text file lists.
         self._repeatable: set[str] = set()
@@ -45,9 +54,17 @@ class SitemapCheck:
     def _is_ours(self) -> bool:
         return self.from_a_build or self.joined
 
+    def is_extra(self, url: str) -> bool:
+        """Tell whether a build listed a URL although it wrote no file for it."""
+        return any(
+            url.startswith(base) and record.has("extra", url.removeprefix(base))
+            for base, record in self._records.items()
+        )
+
     def read(self, walk: Walk, base: str) -> None:
         """Check every file of the site, or of the part of it, whose URL is `base`."""
-        advertised = set(walk.advertised())
+        robots = self._source.robots
+        advertised = set(robots.sitemaps if robots else ())
         for step in walk:
             self.files += 1
             if isinstance(step, Visit):
@@ -68,22 +85,24 @@ class SitemapCheck:
         """Return the URL that a sitemap's entries must start with.
 
         That is its own directory. But robots.txt vouches for the sitemaps that it leads to, so
-        those may list the whole site. sitemap-ext never relies on that.
+        those may list the whole host. sitemap-ext never relies on that.
         """
         if not self._is_ours and not advertised.isdisjoint((url, walk.named_by.get(url))):
-            return self._source.site_url
+            return origin_of(url)
         return folder_of(url)
 
     def _check_file(self, visit: Visit, scope: str) -> None:
         url, place, document = visit
-        add, robots = self._findings.add, self._source.robots
+        add = self._findings.add
+        if document.record:
+            self._records[folder_of(url)] = document.record
         self.from_a_build |= document.record.has("build")
         self.joined |= document.record.has("joined")
         if document.late_declaration:
             add("malformed-xml", place, 1, "its XML is malformed: white space comes before <?xml")
         for code, message in file_problems(document):
             add(code, place, None, message, cause=message if code == "bad-namespace" else None)
-        if robots and robots.blocks(url):
+        if self._source.blocks(url):
             add("sitemap-blocked", place, None, f"robots.txt disallows {url}")
         if document.kind == "feed":
             # A feed usually lies in a directory of its own, and lists pages of the whole site.
@@ -97,7 +116,7 @@ class SitemapCheck:
 
     def _check_entries(self, visit: Visit, scope: str) -> None:
         _, place, document = visit
-        add, robots = self._findings.add, self._source.robots
+        add, blocks = self._findings.add, self._source.blocks
         is_index = document.kind == "sitemapindex"
         repeats = is_index or self._may_repeat_urls(document)
         is_urlset = document.kind == "urlset"
@@ -121,8 +140,10 @@ class SitemapCheck:
                 seen[loc] = Listing(place, item.line)
                 if not is_index:
                     self._note(item, loc, seen[loc], repeatable=seen is not self.listed)
-                    if robots and robots.blocks(loc):
+                    if blocks(loc):
                         problems.append(("disallowed-listed", f"robots.txt disallows {loc}"))
+                    elif item.element is not None:
+                        problems += self._disallowed_videos(item, loc)
             elif document.kind != "feed":
                 first = f"{seen[loc].place}:{seen[loc].line}"
                 problems.append(("duplicate", f"{loc} is already listed at {first}"))
@@ -130,6 +151,13 @@ class SitemapCheck:
                 add(code, place, item.line, message)
         if outside == len(document.items) and not repeats:
             self.broken.add(folder_of(visit.url))
+
+    def _disallowed_videos(self, item: Item, loc: str) -> Iterator[Problem]:
+        for video in item.extensions("video", "video"):
+            for name, what in _VIDEO_FILES.items():
+                url = resolve("", video.findtext(f"{{*}}{name}", ""))
+                if url and self._source.blocks(url):
+                    yield "disallowed-video", f"{loc}: robots.txt disallows {what}, {url}"
 
     def _note(self, item: Item, loc: str, listing: Listing, *, repeatable: bool) -> None:
         if not repeatable:

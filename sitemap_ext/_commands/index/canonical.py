@@ -2,14 +2,18 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from sitemap_ext._commands.index.choose import choose_folders
-from sitemap_ext._commands.index.current import CurrentVersion, Destinations, path_key
-from sitemap_ext._commands.index.edit import Edits, PageEditor
-from sitemap_ext._commands.index.parts import Part, PartReader, find_builds, move_urls
-from sitemap_ext._commands.index.versions import VersionSet
-from sitemap_ext._html.head import resolve_head_urls
+from sitemap_ext._commands.index.current import CurrentVersion, Destinations
+from sitemap_ext._commands.index.edit import Edits, VersionEditor
+from sitemap_ext._commands.index.parts import Part, PartReader, move_urls
+from sitemap_ext._commands.index.versions import choose_folders, language_of
+from sitemap_ext._html.edit import CannotEdit, EditablePage
 from sitemap_ext._messages import Message, SitemapError, notice, warning
+from sitemap_ext._protocol.urls import same_page
+from sitemap_ext._site.base import UNKNOWN_SITE
+from sitemap_ext._site.sources import open_directory
+from sitemap_ext._site.versions import VersionSet
 from sitemap_ext._writer.joined import CopiedEntry
 
 
@@ -41,16 +45,52 @@ class Canonicals:
         if not self.currents:
             raise SitemapError(
                 f"--canonical {name}: that version has no indexable page inside "
-                f"{self._site.root}, so nothing was changed. Give a version whose pages exist and "
-                "have no noindex, and that robots.txt allows.",
+                f"{self._site.directory}, so nothing was changed. Give a version whose pages "
+                "exist and have no noindex, and that robots.txt allows.",
                 "bad-option",
             )
+        self._refuse_a_parent_directory()
         self.destinations = Destinations(self._site, self.currents)
+
+    def _refuse_a_parent_directory(self) -> None:
+        """Raise if the directory only holds the site, so that every new canonical would be wrong.
+
+        Such a directory has no home page, and no version in it was built for the place where it is.
+        """
+        site = self._site
+        tops = {each.versions.prefix.partition("/")[0] for each in self.currents}
+        if site.page_file("") or "" in tops or any(map(language_of, tops)):
+            return
+        built_for = {each.versions.prefix: self._built_for(each.folder) for each in self.currents}
+        if any(url.startswith(site.url_of(prefix)) for prefix, url in built_for.items()):
+            return
+        # Several directories are the projects of one site, unless each was built as the whole site.
+        if len(tops) == 1 or all(url.startswith(site.site_url) for url in built_for.values()):
+            top = min(tops)
+            raise SitemapError(
+                f"{site.directory} has no home page, and the versions in it were not built for "
+                f"{site.url_of(top)}/, so nothing was changed. Give {site.directory / top}, with "
+                "the URL at which that directory is published.",
+                "wrong-directory",
+            )
+
+    def _built_for(self, folder: str) -> str:
+        """Return the URL that a version was built for, as its sitemap or its home page tells."""
+        url = open_directory(self._site.directory / folder).site_url
+        if url == UNKNOWN_SITE and (home := self._site.read_path(f"{folder}index.html")):
+            with suppress(CannotEdit):
+                return next(iter(EditablePage(home).head.canonicals), url)
+        return url
 
     def edit_pages(self, *, noindex_orphans: bool, dry_run: bool) -> None:
         """Edit the pages. Then list those of any version that has no sitemap of its own."""
-        editor = PageEditor(
-            self._site, self.currents, self.parts, noindex_orphans=noindex_orphans, dry_run=dry_run
+        editor = VersionEditor(
+            self._site,
+            self._reader.excluded,
+            self.currents,
+            self.parts,
+            noindex_orphans=noindex_orphans,
+            dry_run=dry_run,
         )
         self.edits = editor.run(self._sets)
         for folder, parts in list(self.parts.items()):
@@ -64,7 +104,8 @@ class Canonicals:
                 if path.startswith(folder)
                 and tags.canonical
                 and not tags.noindex
-                and path_key(self._site.path_of(tags.canonical) or "") == path_key(path)
+                and same_page(tags.canonical, self._site.url_of(path))
+                and not self._site.is_recorded("omitted", path)
             ]
             if entries:
                 self._undated.append(folder)
@@ -77,7 +118,7 @@ class Canonicals:
             folder
             for current in self.currents
             for folder in current.versions.folders
-            if site.robots.blocks(site.url_of(folder))
+            if site.blocks(site.url_of(folder))
         ]
         if lacking:
             text = (
@@ -128,7 +169,7 @@ class Canonicals:
             return None
         parts = self._read(folder)
         listed = (entry.loc for part in parts for entry in part.entries)
-        current = CurrentVersion(self._site, versions, name, listed)
+        current = CurrentVersion(self._site, self._reader.excluded, versions, name, listed)
         if not current.has_indexable_page():
             return None
         if name != self._name:
@@ -142,7 +183,7 @@ class Canonicals:
         home = f"{versions.prefix}{name}/index.html"
         if name == first or os.path.islink(versions.directory / name) or not site.has_file(home):
             return name
-        redirect = resolve_head_urls(site.head(home), site.url_of(home)).redirect or ""
+        redirect = site.page(home).redirect or ""
         return first if redirect.startswith(site.url_of(f"{versions.prefix}{first}/")) else name
 
     def _one_folder_each(self, versions: VersionSet, chosen: Sequence[str]) -> Iterator[str]:
@@ -155,7 +196,7 @@ class Canonicals:
     def _read(self, folder: str) -> list[Part]:
         """Read the sitemaps of a version, with their URLs moved below its folder."""
         found = []
-        for build in find_builds(self._site, folder):
+        for build in self._reader.find_builds(folder):
             parts = self._reader.read_folder(build)
             move_urls(parts, self._site, build)
             found += parts

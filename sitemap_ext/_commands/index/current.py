@@ -1,30 +1,31 @@
 """The current version, which --canonical names, and the canonical that it gives each page."""
 
-import re
+import os
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from sitemap_ext._commands.index.site import AssembledSite
-from sitemap_ext._commands.index.versions import VersionSet, looks_like_version
-from sitemap_ext._generators.builds import html_files
+from sitemap_ext._commands.index.versions import Exclusions
+from sitemap_ext._files import read_file
 from sitemap_ext._generators.output import links_to_index_files
+from sitemap_ext._generators.versions import looks_like_version
 from sitemap_ext._html.edit import CannotEdit, EditablePage
 from sitemap_ext._html.head import Head, resolve_head_urls
 from sitemap_ext._model import Omitted
-from sitemap_ext._protocol.urls import files_behind, is_html, link_to, path_of, restyle
-from sitemap_ext._site.indexable import why_not_a_page
-
-_PAGE_ENDING = re.compile(r"(?:/index(?:\.html?)?|\.x?html?|/)\Z")
-
-
-def path_key(path: str) -> str:
-    """Return a key that is equal for `a.html`, `a/` and `a/index.html`, and starts with a slash.
-
-    The key of a home page is empty.
-    """
-    return _PAGE_ENDING.sub("", f"/{path}")
+from sitemap_ext._protocol.urls import (
+    files_behind,
+    is_html,
+    link_to,
+    path_key,
+    path_of,
+    resolve,
+    restyle,
+)
+from sitemap_ext._site.built import BuiltPage, BuiltSite
+from sitemap_ext._site.files import walk_files
+from sitemap_ext._site.indexable import MAX_REDIRECTS, why_not_for_readers, why_not_indexable
+from sitemap_ext._site.versions import VersionSet
 
 
 @lru_cache(maxsize=100_000)
@@ -41,11 +42,37 @@ class _Found(NamedTuple):
     redirect: str | None = None
 
 
+def _judged(site: BuiltSite, url: str, page: BuiltPage) -> _Found:
+    """Apply the rule for indexable pages."""
+    omission = why_not_indexable(site, url, page, included=True)
+    if omission is None:
+        return _Found(url)
+    # A rule that answers with an error page moves nothing.
+    rule = site.rules.match(url, has_file=True)
+    is_move = omission.reason is Omitted.REDIRECT and not (rule and rule.status >= 400)
+    return _Found(redirect=omission.detail if is_move else None)
+
+
+def _moved_by_rule(site: BuiltSite, url: str) -> str | None:
+    """Return where a rule sends a URL that has no file, unless it sends every such URL there."""
+    rule = site.rules.match(url)
+    if not (rule and rule.is_redirect):
+        return None
+    general = site.rules.match(rule.source) if rule.is_pattern else None
+    is_fallback = general is not None and general.target == rule.target
+    return None if is_fallback else resolve(url, rule.target)
+
+
 class CurrentVersion:
     """The version of one project or language that the pages of its other versions point to."""
 
     def __init__(
-        self, site: AssembledSite, versions: VersionSet, name: str, listed: Iterable[str]
+        self,
+        site: BuiltSite,
+        excluded: Exclusions,
+        versions: VersionSet,
+        name: str,
+        listed: Iterable[str],
     ) -> None:
         """`listed` has the URLs in the version's own sitemaps, moved below its name."""
         self.versions = versions
@@ -53,6 +80,7 @@ class CurrentVersion:
         #: The folders that hold this same version.
         self.aliases = tuple(f"{versions.prefix}{each}/" for each in versions.names_of(name))
         self._site = site
+        self._excluded = excluded
         self._names = frozenset(versions.names)
         self._version_urls = {site.url_of(folder)[:-1] for folder in versions.folders}
         self._listed = {
@@ -61,23 +89,34 @@ class CurrentVersion:
             if "?" not in url and (file := site.file_behind(url))
         }
         self._files: dict[str, list[str]] = {}
-        found = (f.path for f in html_files(site.root / self.folder) if not f.has_helper_name)
+        found = sorted(f.path for f in walk_files(site.directory / self.folder) if not f.is_helper)
         for path in dict.fromkeys((*self._listed, *found)):
             if is_html(path):
-                self._files.setdefault(path_key(path), []).append(path)
+                self._files.setdefault(path_key(f"/{path}"), []).append(path)
         self._found: dict[str, _Found] = {}
-        self._names_index_files = cache(lambda folder: links_to_index_files(site.root / folder))
+        self._names_index_files = cache(
+            lambda folder: links_to_index_files(site.directory / folder)
+        )
 
     def has_indexable_page(self) -> bool:
         return any(self._look_at(path).url for paths in self._files.values() for path in paths)
 
     def find(self, path: str) -> _Found:
         """Return what this version has at a path, which may be spelled in another style."""
-        paths = self._files.get(path_key(path), [])
-        if len(paths) == 1:
-            return self._look_at(paths[0])
+        paths = self._files.get(path_key(f"/{path}"), [])
+        if len(paths) <= 1:
+            return self._look_at(paths[0]) if paths else _Found(redirect=self._moved_to(path))
         found = [self._look_at(each) for each in sorted(paths, key=lambda each: each != path)]
-        return min(found, key=lambda each: (not each.url, not each.redirect), default=_Found())
+        return min(found, key=lambda each: (not each.url, not each.redirect))
+
+    def _moved_to(self, path: str) -> str | None:
+        """Return where a rule redirects the URL of a page that this version has no file for."""
+        site = self._site
+        for folder in (self.folder, *self.aliases) if site.rules.rules else ():
+            for ending in _url_endings(path):
+                if target := _moved_by_rule(site, site.url_of(folder) + ending[1:]):
+                    return target
+        return None
 
     def lists(self, path: str) -> bool:
         """Tell whether this version's own sitemap lists the file at a path."""
@@ -91,7 +130,8 @@ class CurrentVersion:
 
     def why_not_a_page(self, path: str, head: Head) -> Omitted | None:
         """Return the reason why an HTML file of any version is not a page for readers."""
-        return why_not_a_page(path, head, rendered=path in self._listed)
+        page = BuiltPage(path, head.title, canonicals=head.canonicals)
+        return why_not_for_readers(page, rendered=path in self._listed)
 
     def own_url(self, folder: str, path: str, canonicals: Iterable[str]) -> str:
         """Return the URL of a page in a version, in the style of its own canonical."""
@@ -108,7 +148,7 @@ class CurrentVersion:
         """Tell whether a canonical names the page's own path, in any version and on any host."""
         if self._is_plainly_own(canonical, path):
             return True
-        own, key = path_key(path), path_key(path_of(urlsplit(canonical).path)[1:])
+        own, key = path_key(f"/{path}"), path_key(path_of(urlsplit(canonical).path))
         if not key.endswith(own):
             return False
         above = key.removesuffix(own)
@@ -117,13 +157,13 @@ class CurrentVersion:
             return True
         # A build that knew of no versions names the path directly below the project's URL.
         site, prefix = self._site, self.versions.prefix
-        tops = (site.url_of(prefix), site.url)
+        tops = (site.url_of(prefix), site.site_url)
         if f"{above}/" not in (path_of(urlsplit(top).path) for top in tops):
             return False
-        if not canonical.startswith(site.url):
-            return urlsplit(canonical).hostname == urlsplit(site.url).hostname
+        if not canonical.startswith(site.site_url):
+            return urlsplit(canonical).hostname == urlsplit(site.site_url).hostname
         file = site.file_behind(canonical)
-        return file is None or bool(site.head(file).refresh)
+        return file is None or bool(site.page(file).redirect)
 
     def _is_plainly_own(self, canonical: str, path: str) -> bool:
         """Tell quickly whether a canonical is the page's URL in a version of this site."""
@@ -139,25 +179,29 @@ class CurrentVersion:
 
     def _read(self, path: str) -> _Found:
         site = self._site
-        if not site.has_file(self.folder + path) or site.is_excluded(self.folder + path):
+        if not site.has_file(self.folder + path) or self.folder + path in self._excluded:
             return _Found()
         try:
-            head = EditablePage((site.root / self.folder / path).read_bytes()).head
+            head = EditablePage(read_file(os.path.join(site.directory, self.folder, path))).head
         except CannotEdit:
             return _Found()
         redirect, canonicals = self.resolve(self.folder, path, head)
         if redirect:
             return _Found(redirect=redirect)
         url = self.own_url(self.folder, path, canonicals)
-        if head.noindex or self.why_not_a_page(path, head) or site.robots.blocks(url):
+        others = tuple(each for each in canonicals if not self.may_replace(each, path))
+        if self.why_not_a_page(path, head):
             return _Found()
-        return _Found(url if all(self.may_replace(each, path) for each in canonicals) else None)
+        # This is the page as it will be once its own canonicals are replaced.
+        page = BuiltPage(self.folder + path, noindex=head.noindex)
+        found = _judged(site, url, page)
+        return found._replace(url=None) if others else found
 
 
 class Destinations:
     """Find the page that a path leads to, across the current versions of a whole site."""
 
-    def __init__(self, site: AssembledSite, currents: Iterable[CurrentVersion]) -> None:
+    def __init__(self, site: BuiltSite, currents: Iterable[CurrentVersion]) -> None:
         self._site = site
         self._currents = list(currents)
         #: Return the indexable page that a current version has at a path, or redirects it to.
@@ -165,9 +209,9 @@ class Destinations:
 
     def _of_path(self, current: CurrentVersion, path: str) -> str | None:
         url, redirect = current.find(path)
-        followed = set()
-        while redirect and redirect not in followed:
-            followed.add(redirect)
+        for _ in range(MAX_REDIRECTS):
+            if redirect is None:
+                break
             url, redirect = self._follow(redirect)
         return url
 
@@ -191,10 +235,7 @@ class Destinations:
                     return current.find(files_behind(path[len(folder) :])[0])
         file = site.file_behind(url)
         if file is None or not is_html(file):
-            return _Found()
-        head = site.head(file)
-        _, redirect, canonicals = resolve_head_urls(head, site.url_of(file))
-        own = canonicals[0] if canonicals else url.partition("?")[0]
-        if redirect or head.noindex or site.robots.blocks(own) or site.file_behind(own) != file:
-            return _Found(redirect=redirect)
-        return _Found(own)
+            return _Found(redirect=None if file else _moved_by_rule(site, url))
+        page = site.page(file)
+        own = [each for each in page.canonicals if site.file_behind(each) == file]
+        return _judged(site, own[0] if own else url.partition("?")[0], page)

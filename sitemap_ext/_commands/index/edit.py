@@ -3,24 +3,22 @@
 import errno
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from sitemap_ext._commands.index.current import CurrentVersion, Destinations
-from sitemap_ext._commands.index.site import AssembledSite
-from sitemap_ext._commands.index.versions import VersionSet
-from sitemap_ext._files import replace_file, writing
-from sitemap_ext._generators.builds import html_files
-from sitemap_ext._html.edit import CannotEdit, EditablePage
+from sitemap_ext._commands.index.versions import Exclusions, language_of
+from sitemap_ext._files import read_file, writing
+from sitemap_ext._html.edit import CannotEdit, EditablePage, PageWriter
+from sitemap_ext._html.head import read_page
 from sitemap_ext._model import Omitted
 from sitemap_ext._progress import track
-from sitemap_ext._protocol.languages import nearest_hreflang
-
-#: Each new page is written under this name at the top of its version, and then renamed.
-_TEMPORARY = ".sitemap-ext-page.tmp"
+from sitemap_ext._protocol.urls import is_html
+from sitemap_ext._site.built import BuiltSite
+from sitemap_ext._site.files import walk_files
+from sitemap_ext._site.versions import VersionSet
 
 
 class Tags(NamedTuple):
@@ -56,12 +54,17 @@ class _Version(NamedTuple):
     directory: str
     #: None in a language that lacks the current version.
     current: CurrentVersion | None
+    #: None in a dry run.
+    writer: PageWriter | None
 
 
-class PageEditor:
+class VersionEditor:
+    """Edits the pages of all versions, each file once."""
+
     def __init__(
         self,
-        site: AssembledSite,
+        site: BuiltSite,
+        excluded: Exclusions,
         currents: Sequence[CurrentVersion],
         listed_folders: Collection[str],
         *,
@@ -70,6 +73,7 @@ class PageEditor:
     ) -> None:
         self._site = site
         self._currents = {current.versions.prefix: current for current in currents}
+        self._excluded = excluded
         self._destinations = Destinations(site, currents)
         self._listed_folders = listed_folders
         self._noindex_orphans = noindex_orphans
@@ -97,7 +101,10 @@ class PageEditor:
         folders = [(f, self._currents.get(each.prefix)) for each in sets for f in each.folders]
         current_folders = {current.folder for current in self._currents.values()}
         folders.sort(
-            key=lambda pair: (pair[0] not in current_folders, os.path.islink(site.root / pair[0]))
+            key=lambda pair: (
+                pair[0] not in current_folders,
+                os.path.islink(site.directory / pair[0]),
+            )
         )
         for folder, current in folders:
             real = site.real_path(folder)
@@ -105,18 +112,18 @@ class PageEditor:
                 self._edits.unsafe.append(f"{folder}: it is a symlink that leaves the root")
             elif not real or (folder.startswith(f"{real}/") and folder != f"{real}/"):
                 self._edits.unsafe.append(f"{folder}: it is a symlink to a directory above it")
-            elif not (f"{real}/".startswith(tuple(seen)) or site.is_excluded(f"{real}/")):
+            elif not (f"{real}/".startswith(tuple(seen)) or f"{real}/" in self._excluded):
                 seen.append(f"{real}/")
-                yield _Version(folder, os.path.join(site.root, real, ""), current)
+                directory = os.path.join(site.directory, real, "")
+                writer = None if self._dry_run else PageWriter(directory)
+                yield _Version(folder, directory, current, writer)
 
     def _html_files(self, version: _Version) -> Iterator[str]:
-        if not self._dry_run:
-            # A run that was killed may have left it.
-            with suppress(FileNotFoundError, PermissionError):
-                os.unlink(version.directory + _TEMPORARY)
-        for path, is_regular, has_helper_name in html_files(Path(version.directory)):
-            is_helper = has_helper_name and not (version.current and version.current.lists(path))
-            if is_helper or self._site.is_excluded(version.folder + path):
+        for path, is_regular, is_helper in sorted(walk_files(version.directory, with_links=True)):
+            if not (is_html(path) or path.endswith("/")):
+                continue
+            is_helper = is_helper and not (version.current and version.current.lists(path))
+            if is_helper or version.folder + path in self._excluded:
                 continue
             if is_regular:
                 yield path
@@ -127,20 +134,19 @@ class PageEditor:
 
     def _edit(self, version: _Version, path: str) -> None:
         file = version.directory + path
-        with open(file, "rb", buffering=0) as stream:
-            stored = stream.read()
+        stored = read_file(file)
         page = EditablePage(stored)
         tags = self._choose_tags(version, path, page)
         data = page.edited(tags.canonical, noindex=tags.noindex)
         if data != stored:
-            if not self._dry_run:
-                replace_file(file, data, version.directory + _TEMPORARY)
+            if version.writer:
+                version.writer.write(file, data)
             self._edits.changed[version.folder + path] = tags
         if tags.canonical and version.folder in self._listed_folders:
             self._edits.tags[version.folder + path] = tags
 
     def _choose_tags(self, version: _Version, path: str, page: EditablePage) -> Tags:
-        folder, _, current = version
+        folder, current = version.folder, version.current
         edits, head = self._edits, page.head
         if current is None:
             return Tags()
@@ -171,13 +177,13 @@ class PageEditor:
     def _find_lost_language(self, version: _Version, name: str) -> bool:
         """Tell whether a directory in an old version is a language that the current one lacks."""
         site, folder, current = self._site, f"{version.folder}{name}/", version.current
-        if not (name and current) or os.path.isdir(site.root / current.folder / name):
+        if not (name and current) or os.path.isdir(site.directory / current.folder / name):
             return False
-        tag = nearest_hreflang(name) if len(name.replace("_", "-").split("-")[0]) == 2 else None
+        tag = language_of(name)
         if tag is None or not site.has_file(f"{folder}index.html"):
             return False
         # A section about "io" or "ml" has the name of a language too, but is not written in it.
-        written_in = site.head(f"{folder}index.html").language.lower()
+        written_in = read_page(site.directory / folder / "index.html")[0].language.lower()
         if written_in and written_in[:2] != tag[:2]:
             return False
         self._edits.lost_languages.append(folder)

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from sitemap_ext._commands.index.parts import Part
-from sitemap_ext._commands.index.site import AssembledSite
-from sitemap_ext._html.head import resolve_head_urls
 from sitemap_ext._messages import Message, notice
-from sitemap_ext._protocol.urls import is_html, page_key, resolve, same_page
+from sitemap_ext._protocol.urls import page_key, resolve
+from sitemap_ext._site.built import BuiltSite
+from sitemap_ext._site.indexable import why_not_indexable
 from sitemap_ext._writer.joined import CopiedEntry
 from sitemap_ext._writer.render.xml import Element
 
 
 def repair_hreflang(
-    site: AssembledSite, parts: Sequence[Part], current_url: Callable[[str], str | None]
+    site: BuiltSite, parts: Sequence[Part], current_url: Callable[[str], str | None]
 ) -> Iterator[Message]:
     """Point each link at the URL that the index lists, and remove the links that cannot work.
 
@@ -34,7 +34,7 @@ def repair_hreflang(
         if target in listed:
             return url in targets[target] or url == target
         # Nothing is known here about a page on another site.
-        return not target.startswith(site.url) or _html_links_back(site, target, url)
+        return not target.startswith(site.site_url) or _html_links_back(site, target, url)
 
     dropped = []
 
@@ -43,7 +43,7 @@ def repair_hreflang(
         for link, target in zip(links, targets[entry.loc], strict=True):
             if not works(entry.loc, target):
                 dropped.append(f"{entry.loc} -> {target}")
-            elif target.startswith(site.url):
+            elif target.startswith(site.site_url):
                 kept.append(link._replace(attributes={**link.attributes, "href": target}))
             else:
                 kept.append(link)
@@ -69,12 +69,9 @@ def _links(entry: CopiedEntry) -> list[Element]:
     return [e for e in entry.children if e.name == "xhtml:link" and "hreflang" in e.attributes]
 
 
-def _html_links_back(site: AssembledSite, target: str, url: str) -> bool:
+def _html_links_back(site: BuiltSite, target: str, url: str) -> bool:
     """Tell whether a page that no sitemap lists is indexable, and names `url` in its own HTML."""
     file = site.file_behind(target)
-    if file is None or not is_html(file) or site.robots.blocks(target):
+    if file is None or why_not_indexable(site, target, page := site.page(file), included=True):
         return False
-    head = site.head(file)
-    base, redirect, canonicals = resolve_head_urls(head, site.url_of(file))
-    is_indexable = not (head.noindex or redirect) and all(same_page(c, target) for c in canonicals)
-    return is_indexable and any(resolve(base, href) == url for _, href in head.alternates)
+    return any(resolve(page.base, href) == url for _, href in page.alternates)

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from sitemap_ext._commands.index.parts import Part, build_record, stylesheet_of
+from sitemap_ext._commands.index.parts import Part, stylesheet_of
 from sitemap_ext._commands.index.root import Root, is_saved_file
-from sitemap_ext._commands.index.site import AssembledSite
 from sitemap_ext._messages import Message, notice
 from sitemap_ext._protocol.limits import NEWS_MAX_URLS
+from sitemap_ext._site.built import BuiltSite, build_record
 from sitemap_ext._writer.joined import INDEX, CopiedEntry, RootPlan, newest_date
 from sitemap_ext._writer.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 from sitemap_ext._writer.spool.split import Sitemap
 
 
 def plan_root(
-    site: AssembledSite,
+    site: BuiltSite,
     root: Root,
     parts: Sequence[Part],
     as_stored: Mapping[str, list[CopiedEntry]],
@@ -72,12 +72,15 @@ def _cannot_correct(name: str) -> Message:
     return notice("sitemap-kept", text)
 
 
-def _extra_links(site: AssembledSite, parts: Sequence[Part], versions: Sequence[str]) -> list[str]:
+def _extra_links(site: BuiltSite, parts: Sequence[Part], versions: Sequence[str]) -> list[str]:
     """Return the `extra_urls` of versions whose entries were moved to the URL of an alias."""
     links: list[str] = []
     for part in parts:
         if not part.is_whole and part.path.startswith(tuple(versions)):
-            record, start = build_record(site.root / part.folder), len(site.url_of(part.folder))
+            record, start = (
+                build_record(site.directory / part.folder),
+                len(site.url_of(part.folder)),
+            )
             urls = (entry.loc for entry in part.entries if record.has("extra", entry.loc[start:]))
-            links += (url[len(site.url) :] for url in urls)
+            links += (url[len(site.site_url) :] for url in urls)
     return links

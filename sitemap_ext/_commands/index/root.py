@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from sitemap_ext._commands.index.parts import Part, PartReader, build_record
-from sitemap_ext._messages import Message, SitemapError, notice, warning
+from sitemap_ext._commands.index.parts import Part, PartReader
+from sitemap_ext._messages import Message, notice, warning
 from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM
 from sitemap_ext._record import Record
 from sitemap_ext._site.base import WELL_KNOWN
-from sitemap_ext._site.built import index_names
+from sitemap_ext._site.built import build_record, index_names
+from sitemap_ext._site.sitemaps.reader import Unreadable, parse_sitemap
 from sitemap_ext._writer.joined import INDEX, JOINED, killed_run_record
 from sitemap_ext._writer.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 from sitemap_ext._writer.ownership import is_foreign
@@ -25,7 +26,8 @@ class Root:
     def __init__(self, reader: PartReader) -> None:
         self._reader = reader
         self._site = site = reader.site
-        self._names = sorted(os.listdir(site.root))
+        self._advertised = site.robots.sitemaps if site.robots else []
+        self._names = sorted(os.listdir(site.directory))
         #: Our index and its copies.
         self._own_indexes: list[str] = []
         self._foreign_indexes: list[str] = []
@@ -34,13 +36,13 @@ class Root:
         self.record = Record()
         for name in (INDEX, DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ):
             try:
-                document = reader.load(name)
-            except SitemapError:
+                document = parse_sitemap(site.read_path(name) or b"", details=False)
+            except Unreadable:
                 continue  # A damaged file is not ours. If it is needed, reading it fails later.
-            if document and document.kind == "sitemapindex":
+            if document.kind == "sitemapindex":
                 (self._own_indexes if document.record else self._foreign_indexes).append(name)
                 self.record = self.record or document.record
-        self.record |= killed_run_record(site.root)
+        self.record |= killed_run_record(site.directory)
         #: The files that an earlier run of `index` wrote besides the index.
         self.earlier = [
             name
@@ -50,7 +52,7 @@ class Root:
         ]
         #: Those that the user or another tool has overwritten since.
         self._overwritten = [
-            name for name in self.earlier if is_foreign(site.root, name, self.record)
+            name for name in self.earlier if is_foreign(site.directory, name, self.record)
         ]
 
     def read_own_level(self, builds: Sequence[str], skipped: Sequence[str]) -> list[Part]:
@@ -68,7 +70,7 @@ class Root:
                     raise self._reader.missing(index, url)
                 if index != "robots.txt" and not (is_outdated and (path or not is_ours)):
                     self._unread.append((index, url))
-            elif path.startswith(tuple(skipped)) or site.is_excluded(path):
+            elif path.startswith(tuple(skipped)) or path in self._reader.excluded:
                 if not is_outdated and not path.startswith(tuple(builds)):
                     self._dropped.append(f"{path}, named in {index}")
             elif path not in self.earlier and not (is_ours and path.startswith(tuple(builds))):
@@ -76,10 +78,10 @@ class Root:
             return None
 
         # A sitemap in a subdirectory that robots.txt names stays reachable without the index.
-        located = (locate("robots.txt", url) for url in site.robots.sitemaps)
+        located = (locate("robots.txt", url) for url in self._advertised)
         advertised = [path for path in located if path and "/" not in path]
         saved = filter(is_saved_file, reversed(self._names))
-        names = (*index_names(site.root), *saved, *advertised, *self._other_inputs())
+        names = (*index_names(site.directory), *saved, *advertised, *self._other_inputs())
         parts = self._reader.read_all(names, locate)
         for part in parts:
             part.from_root = True
@@ -131,7 +133,7 @@ class Root:
         """Return a new name and the bytes for another tool's file that has the index's name."""
         if INDEX in self._own_indexes or not self._site.has_file(INDEX):
             return {}
-        data = (self._site.root / INDEX).read_bytes()
+        data = (self._site.directory / INDEX).read_bytes()
         names = (f"sitemap-saved-{number}.xml" for number in count(1))
         return {next(name for name in names if self._is_free_for(name, data)): data}
 
@@ -139,8 +141,8 @@ class Root:
         """Return the IndexNow key files of these builds. `submit` needs them at the root."""
         found = {}
         for folder in folders:
-            record = build_record(self._site.root / folder)
-            for name in filter(is_key_file, sorted(os.listdir(self._site.root / folder))):
+            record = build_record(self._site.directory / folder)
+            for name in filter(is_key_file, sorted(os.listdir(self._site.directory / folder))):
                 key = name.removesuffix(".txt").encode()
                 if record.has("file", name) and self._holds(folder + name, key):
                     if name in self.earlier or name not in self._names:
@@ -173,7 +175,7 @@ class Root:
         unread = [
             f"{url}, named in {index}"
             for index, url in (*self._unread, *self._reader.unread)
-            if url not in self._site.robots.sitemaps
+            if url not in self._advertised
         ]
         if unread:
             text = (
@@ -186,7 +188,7 @@ class Root:
         return name not in self._names or self._holds(name, data)
 
     def _holds(self, path: str, data: bytes) -> bool:
-        return self._site.has_file(path) and (self._site.root / path).read_bytes() == data
+        return self._site.has_file(path) and (self._site.directory / path).read_bytes() == data
 
 
 def is_saved_file(name: str) -> bool:

@@ -4,22 +4,37 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sitemap_ext._commands.index.edit import Tags
 from sitemap_ext._commands.index.parts import Part
-from sitemap_ext._commands.index.site import AssembledSite
-from sitemap_ext._commands.index.versions import looks_like_version
-from sitemap_ext._html.edit import stored_head
-from sitemap_ext._html.head import resolve_head_urls
-from sitemap_ext._messages import Message, count, notice, warning
+from sitemap_ext._commands.index.versions import Exclusions
+from sitemap_ext._generators.versions import looks_like_version
+from sitemap_ext._messages import Message, SitemapError, count, notice, warning
+from sitemap_ext._model import Omitted
 from sitemap_ext._progress import track
-from sitemap_ext._protocol.urls import is_html, same_page
+from sitemap_ext._protocol.urls import same_page
+from sitemap_ext._site.built import BuiltPage, BuiltSite
+from sitemap_ext._site.indexable import why_not_indexable
 from sitemap_ext._writer.joined import CopiedEntry
 
+#: Why entries are left out, in words that follow a number of pages.
+_REASONS = {
+    Omitted.REDIRECT: "with a redirect",
+    Omitted.NOINDEX: "with noindex",
+    Omitted.CANONICAL: "with a canonical that names another page",
+}
 
-class Selection:
+
+class EntryFilter:
     """Removes the entries that are out of scope, repeated or not indexable, and notes why."""
 
-    def __init__(self, site: AssembledSite, versions: Sequence[str], edited: Mapping[str, Tags]):
+    def __init__(
+        self,
+        site: BuiltSite,
+        excluded: Exclusions,
+        versions: Sequence[str],
+        edited: Mapping[str, Tags],
+    ) -> None:
         """`edited` has the tags that pages get in this run, which a dry run does not store."""
         self._site = site
+        self._excluded = excluded
         self._versions = tuple(versions)
         self._edited = edited
         self._seen: dict[bool, set[str]] = {False: set(), True: set()}
@@ -33,13 +48,13 @@ class Selection:
         listed = {part.path: part.entries for part in parts}
         for part in parts:
             own = self._site.url_of(part.folder)
-            scope = self._site.url if part.from_root else own
+            scope = self._site.site_url if part.from_root else own
             outside = [entry.loc for entry in part.entries if not entry.loc.startswith(scope)]
             # Of a version and its aliases, only one is the directory that their sitemap describes.
             if outside and not part.path.startswith(self._versions):
                 if not self._is_alias(part, outside[0], listed):
                     number = count(len(outside), "entry", "entries")
-                    place = self._site.root / part.path
+                    place = self._site.directory / part.path
                     self._misplaced.append(f"{place}: {number}, such as {outside[0]}")
             part.keep([entry for entry in part.entries if entry.loc.startswith(scope)])
             part.is_whole &= all(entry.loc.startswith(own) for entry in part.entries)
@@ -61,7 +76,7 @@ class Selection:
                 f"{part.path}: {count(len(urls), 'page')} {reason}, such as {urls[0]}"
             )
         part.keep(kept)
-        part.is_whole &= not self._site.robots.blocks(self._site.url_of(part.path))
+        part.is_whole &= not self._site.blocks(self._site.url_of(part.path))
 
     def messages(self) -> Iterator[Message]:
         if self._misplaced:
@@ -77,25 +92,26 @@ class Selection:
     def _judge(self, entry: CopiedEntry) -> CopiedEntry | str | None:
         """Return the entry to list, or the reason not to. None means that no reason is needed."""
         site, url = self._site, entry.loc.partition("?")[0]
-        if site.is_excluded(site.path_of(url) or ""):
+        if (site.path_of(url) or "") in self._excluded:
             return "in an excluded directory"
-        if site.robots.blocks(entry.loc):
-            return "disallowed by robots.txt"
         file = site.file_behind(url)
-        if file is None or not is_html(file):
-            return entry
-        if (tags := self._edited.get(file)) and tags.canonical:
+        page = None
+        if file and (tags := self._edited.get(file)) and tags.canonical:
             # That old versions point to the current one is what the user asked for.
             if tags.noindex or not same_page(tags.canonical, url):
                 return "with noindex" if tags.noindex and not tags.is_orphan else None
-            return entry if "?" in entry.loc else entry._replace(loc=tags.canonical)
-        head = stored_head((site.root / file).read_bytes())
-        _, redirect, canonicals = resolve_head_urls(head, site.url_of(file))
-        if head.noindex or redirect:
-            return "with a redirect" if redirect else "with noindex"
-        if any(c.startswith(site.url) and not same_page(c, url) for c in canonicals):
-            return "with a canonical that names another page"
-        return entry
+            page = BuiltPage(file)
+            entry = entry if "?" in entry.loc else entry._replace(loc=tags.canonical)
+        elif file:
+            page = site.page(file)
+            if page.error:
+                text = f"Could not read {site.directory / file}: {page.error}."
+                raise SitemapError(f"{text} Check its permissions.", "read-failed")
+        # A sitemap's entry is a page, whatever its name. One with a query may name the plain URL.
+        found = why_not_indexable(
+            site, entry.loc, page, included=True, alias=url if "?" in entry.loc else None
+        )
+        return _REASONS.get(found.reason, found.reason.plural) if found else entry
 
     def _is_alias(self, part: Part, url: str, listed: Mapping[str, list[CopiedEntry]]) -> bool:
         """Tell whether a part was built for a sibling directory that is a version or an alias."""

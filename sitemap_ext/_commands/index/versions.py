@@ -1,178 +1,138 @@
-"""Find the directories that hold the versions of a site."""
+"""Choose the directories that take part, and the versions whose pages the root index lists."""
 
-import os
-import re
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import msgspec
+from sitemap_ext._messages import Message, SitemapError, notice
+from sitemap_ext._options.patterns import Patterns
+from sitemap_ext._protocol.languages import nearest_hreflang
+from sitemap_ext._site.built import BuiltSite
+from sitemap_ext._site.versions import VersionSet, find_version_sets, is_preview
 
-from sitemap_ext._generators.builds import is_build_root
-from sitemap_ext._html.head import read_page
-from sitemap_ext._messages import SitemapError
-from sitemap_ext._protocol.urls import path_of
-
-#: mike writes the first. The second is for the version switcher of the PyData theme.
-_MIKE_LIST, _SWITCHER_LIST = "versions.json", "switcher.json"
-
-# A number of four digits on its own is a year in a blog, not a version.
-_VERSION_NAME = re.compile(
-    r"""(?:v|(?:version|release|stable)[-_]?v?)?
-        (?:\d+(?:\.(?:\d+|x))+(?:[-_.+]?[a-z]+[-_.]?\d*)* | \d{1,3})
-      | latest|stable|current|dev|devel|develop|development|main|master|next|nightly|unstable""",
-    re.I | re.X,
-)
+_ALL, _DEFAULT = "all", "default"
 
 
-class _ListedVersion(msgspec.Struct):
-    """An entry of either list. mike gives aliases, and a switcher gives the other two."""
+class Exclusions:
+    """The directories that `index` leaves alone: previews, and those that --exclude matches."""
 
-    version: str
-    aliases: tuple[str, ...] = ()
-    url: str = ""
-    preferred: bool = False
+    def __init__(self, site: BuiltSite, patterns: Sequence[str]) -> None:
+        self._site = site
+        self._patterns = Patterns(patterns)
+        #: A preview is excluded unless a pattern with `!` takes it back.
+        self._for_previews = ("*", *patterns)
+        self._known = {"": False}
+        self._previews: list[str] = []
+        #: The directories that were found to be excluded so far.
+        self.found: list[str] = []
 
+    def __contains__(self, path: str) -> bool:
+        """Tell whether a path is an excluded directory, or lies in one."""
+        directory = path[: path.rfind("/") + 1]
+        if directory not in self._known:
+            end, is_excluded = 0, False
+            while end := directory.find("/", end) + 1:
+                if directory[:end] not in self._known:
+                    self._known[directory[:end]] = is_excluded or self._matches(directory[:end])
+                is_excluded = self._known[directory[:end]]
+        return self._known[directory]
 
-@dataclass(frozen=True)
-class VersionSet:
-    """The versions of one project, or of one of its languages, side by side in one directory."""
+    def _matches(self, directory: str) -> bool:
+        if not self._patterns.match(directory):
+            if not is_preview(self._site.directory, directory):
+                return False
+            if not Patterns(self._for_previews).match(directory):
+                return False
+            self._previews.append(directory)
+        self.found.append(directory)
+        return True
 
-    directory: Path
-    #: The path of that directory below the root. It is empty or ends in a slash.
-    prefix: str
-    #: For each version, the name of its directory and then the names of its aliases.
-    versions: tuple[tuple[str, ...], ...]
-    #: The name that a switcher marks as preferred.
-    preferred: str | None = None
-    from_mike: bool = False
-    #: True if no file lists the versions, so that they are known only by their names.
-    guessed: bool = False
-
-    @property
-    def names(self) -> list[str]:
-        """The names of all versions and aliases."""
-        return [name for names in self.versions for name in names]
-
-    @property
-    def folders(self) -> list[str]:
-        """The paths of all versions and aliases below the root, each ending in a slash."""
-        return [f"{self.prefix}{name}/" for name in self.names]
-
-    def names_of(self, name: str) -> tuple[str, ...]:
-        """Return every name of the version that has this name, or nothing if none has it."""
-        return next((names for names in self.versions if name in names), ())
-
-    def default(self) -> str | None:
-        """Return the name of the version that readers get unless they choose another."""
-        home = self.directory / "index.html"
-        if self.preferred or not home.is_file():
-            return self.preferred
-        # mike stores the default only as the target of the redirect in its home page.
-        target = path_of(read_page(home)[0].refresh or "")
-        name = target.removesuffix("index.html").strip("/").rpartition("/")[2]
-        return name if name in self.names else None
+    def messages(self) -> Iterator[Message]:
+        if self._previews:
+            text = (
+                "These directories hold previews of pull requests, so the index leaves them out. "
+                "To list one, give --exclude '!DIRECTORY':"
+            )
+            yield notice("left-out", text, sorted(self._previews))
 
 
-def looks_like_version(name: str) -> bool:
-    """Tell whether a directory name is a usual one for a version, such as 1.0, v2 or stable."""
-    return len(name) < 40 and bool(_VERSION_NAME.fullmatch(name))
+def split_names(text: str | None) -> list[str]:
+    """Return the names in the value of --versions or --canonical."""
+    names = (name.strip().removeprefix("./").rstrip("/\\") for name in (text or "").split(","))
+    return [name for name in names if name]
 
 
-def find_version_sets(
-    root: Path,
-    named: Collection[str] = (),
-    *,
-    guess: bool = False,
-    is_excluded: Callable[[str], bool] = lambda path: False,
+def language_of(name: str) -> str | None:
+    """Return the language tag that a directory's name stands for, as "de" and "pt_BR" do."""
+    return nearest_hreflang(name) if len(name.replace("_", "-").split("-")[0]) == 2 else None
+
+
+def find_versions(
+    site: BuiltSite, excluded: Exclusions, wanted: Sequence[str], canonical: str | None
 ) -> list[VersionSet]:
-    """Find every directory below `root` that holds versions.
+    """Find the site's versions, and raise an error if a flag names one that does not exist."""
+    named = [name for name in wanted if name.lower() not in (_ALL, _DEFAULT)]
+    named += [canonical] if canonical else []
+    is_excluded = excluded.__contains__
+    sets = find_version_sets(site.directory, named, guess=bool(named), is_excluded=is_excluded)
+    if wanted and not sets:
+        sets = find_version_sets(site.directory, guess=True, is_excluded=is_excluded)
+    _require_names(site.directory, sets, [canonical] if canonical else [], "--canonical")
+    _require_names(site.directory, sets, wanted, "--versions")
+    return sets
 
-    A subdirectory is a version if a list of versions names it, if it is in `named`, or, with
-    `guess`, if its name looks like a version. The inside of a version is not searched.
+
+def _require_names(root: Path, sets: Sequence[VersionSet], names: Sequence[str], flag: str) -> None:
+    """Raise an error if a name is neither a version, an alias nor a keyword of the flag."""
+    known = list(dict.fromkeys(name for versions in sets for name in versions.names))
+    keywords = [_DEFAULT, _ALL] if flag == "--versions" else []
+    for name in names:
+        if not known:
+            raise SitemapError(
+                f"{root} has no version {name!r} for {flag}. Give the directory that holds one "
+                "directory for each version.",
+                "bad-option",
+            )
+        if name not in known and name.lower() not in keywords:
+            choices = ", ".join(keywords + known)
+            text = f"{root} has no version {name!r}. For {flag}, use one of: {choices}."
+            raise SitemapError(text, "bad-option")
+
+
+def choose_folders(versions: VersionSet, wanted: Sequence[str], *, need_default: bool) -> list[str]:
+    """Return the paths of the wanted versions and of their aliases.
+
+    If nothing is wanted, that is the default version. If there is no default either, it is an
+    error with `need_default` for a site that mike deployed, and all versions for any other site.
     """
-
-    def search(directory: Path, prefix: str, in_build: bool) -> Iterator[VersionSet]:
-        with os.scandir(directory) as scan:
-            entries = {entry.name: entry for entry in scan}
-        children = sorted(
-            name
-            for name, entry in entries.items()
-            if name[0] not in "._" and _is_directory(entry) and not is_excluded(f"{prefix}{name}/")
-        )
-        if not children:
-            return
-        in_build = in_build or (bool(named or guess) and is_build_root(directory))
-        # A section of a site can be called "dev" or "1.0" too, but it is not a build of its own.
-        unlisted = [
-            name
-            for name in children
-            if (name in named or (guess and looks_like_version(name)))
-            and (not in_build or is_build_root(directory / name) or (name in named and not prefix))
-        ]
-        lists = [name for name in (_MIKE_LIST, _SWITCHER_LIST) if name in entries]
-        found = _version_set(directory, prefix, children, lists, unlisted)
-        if found:
-            yield found
-        for name in children:
-            is_version = found and name in found.names
-            if not (is_version or entries[name].is_symlink()):
-                if os.access(entries[name], os.R_OK | os.X_OK):
-                    yield from search(directory / name, f"{prefix}{name}/", in_build)
-
-    return list(search(root, "", False))
+    chosen: list[str] = []
+    for name in wanted or [_DEFAULT]:
+        if name in versions.names or name.lower() not in (_ALL, _DEFAULT):
+            chosen += versions.names_of(name)
+        elif name.lower() == _DEFAULT and (default := versions.default()):
+            chosen += versions.names_of(default)
+        elif name.lower() == _DEFAULT and need_default and (wanted or versions.from_mike):
+            raise SitemapError(
+                f"{versions.directory} has no default version. Run `mike set-default NAME`, mark "
+                'one as "preferred" in switcher.json, or give its name to --versions.',
+                "bad-option",
+            )
+        else:
+            chosen += versions.names
+    return [f"{versions.prefix}{name}/" for name in dict.fromkeys(chosen)]
 
 
-def _is_directory(entry: os.DirEntry[str]) -> bool:
-    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
-
-
-def _version_set(
-    directory: Path, prefix: str, children: list[str], lists: list[str], unlisted: list[str]
-) -> VersionSet | None:
-    groups, preferred, from_mike = list[list[str]](), None, False
-    for list_name in lists:
-        for listed in _read_list(directory / list_name):
-            in_url = path_of(listed.url).removesuffix("index.html").rstrip("/").rpartition("/")[2]
-            names = [name for name in (listed.version, *listed.aliases, in_url) if name in children]
-            if names:
-                groups.append(names)
-                from_mike |= list_name == _MIKE_LIST and not listed.url
-                preferred = names[-1] if listed.preferred else preferred
-    guessed = not groups
-    groups += ([name] for name in unlisted)
-    if not groups:
-        return None
-    for name in children:
-        if os.path.islink(directory / name):
-            target = Path(os.path.realpath(directory / name))
-            is_sibling = target.parent == directory.resolve() and target.name in children
-            if is_sibling and any(name in names or target.name in names for names in groups):
-                groups.append([target.name, name])
-    return VersionSet(directory, prefix, _merge(groups), preferred, from_mike, guessed)
-
-
-def _merge(groups: list[list[str]]) -> tuple[tuple[str, ...], ...]:
-    """Join the groups of names that have a name in common."""
-    merged: list[list[str]] = []
-    for group in groups:
-        first, *others = [names for names in merged if set(names) & set(group)] or [[]]
-        if not first:
-            merged.append(first)
-        first += [name for names in (*others, group) for name in names]
-        merged = [names for names in merged if names not in others]
-    return tuple(tuple(dict.fromkeys(names)) for names in merged)
-
-
-def _read_list(path: Path) -> list[_ListedVersion]:
-    """Read a list of versions. A file of that name in another tool's format counts as empty."""
-    if not path.is_file():
-        return []
-    try:
-        text = path.read_text("utf-8-sig", "replace")
-        return msgspec.json.decode(text, type=list[_ListedVersion])
-    except msgspec.ValidationError:
-        return []
-    except (OSError, msgspec.DecodeError) as error:
-        text = f"Could not read the versions in {path}: {error}. Fix or remove that file."
-        raise SitemapError(text, "bad-input") from None
+def choose_versions(
+    sets: Sequence[VersionSet], wanted: Sequence[str], *, need_default: bool
+) -> tuple[list[str], list[Message]]:
+    """Return the folders of the versions whose own sitemaps the index takes as they are."""
+    chosen, lacking = [], []
+    for versions in sets:
+        folders = choose_folders(versions, wanted, need_default=need_default)
+        if not folders:
+            lacking.append(versions.prefix or "./")
+        chosen += folders or choose_folders(versions, (), need_default=False)
+    text = (
+        "These directories have none of the versions in --versions, so the index takes their "
+        "default version, or all if they have no default:"
+    )
+    return chosen, [notice("version-missing", text, lacking)] if lacking else []

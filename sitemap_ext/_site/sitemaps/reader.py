@@ -67,14 +67,12 @@ def parse_sitemap(data: bytes, *, details: bool = True) -> Document:
 
 def decompressed(data: bytes) -> bytes:
     """Undo gzip compression, if there is any. Raise Unreadable past MAX_READ."""
-    # A server may compress a .gz file a second time.
-    for _ in range(2):
-        if data.startswith(b"\x1f\x8b"):
-            try:
-                data = read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)))
-            except (OSError, EOFError, zlib.error) as error:
-                raise Unreadable("unreadable", f"its gzip data is damaged ({error})") from None
-    return data
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        return read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)))
+    except (OSError, EOFError, zlib.error) as error:
+        raise Unreadable("unreadable", f"its gzip data is damaged ({error})") from None
 
 
 def _parse_text(data: bytes) -> Document:

@@ -10,9 +10,12 @@ from sitemap_ext._site.live import LiveSite
 from sitemap_ext._site.sitemaps.document import Document, Item, Outage, Unreadable
 from sitemap_ext._site.sitemaps.reader import parse_sitemap
 
-_MAX_NESTING = 4
+#: How many indexes may lie above a sitemap.
+_MAX_NESTING = 10
 #: What a server gives for a path that it has no file for, if it does not answer 404.
 _SIGNS_OF_NO_FILE = ("unreadable", "html-page", "not-a-sitemap", "empty", "bad-address")
+#: Gets the URL of an index and what it names. Returns the URL to read, or None to pass over it.
+Locate = Callable[[str, str], str | None]
 
 
 class Visit(NamedTuple):
@@ -54,15 +57,15 @@ class Walk:
     def __iter__(self) -> Iterator[Visit | Fault]:
         source = self._source
         if source.only:
-            yield from self._visit(source.only)
+            yield from self._start(source.only)
             return
         advertised = self.advertised()
         for url in dict.fromkeys((*source.indexes(), *advertised)):
-            yield from self._visit(url, is_guess=url not in advertised)
+            yield from self._start(url, is_guess=url not in advertised)
         # Crawlers try sitemap.xml whether or not anything names it. The others are last resorts.
         for url in source.usual_sitemaps():
             if self._is_wanted(url) or url.removeprefix(source.site_url) in WELL_KNOWN:
-                yield from self._visit(url, is_guess=True)
+                yield from self._start(url, is_guess=True)
             if self.found or self._outages():
                 break
         # A server that fails on a guess may be hiding a sitemap, unless robots.txt names a good
@@ -92,16 +95,25 @@ class Walk:
     def _is_wanted(self, url: str) -> bool:
         return self._wanted is None or self._wanted(url)
 
-    def _visit(self, url: str, depth: int = 0, is_guess: bool = False) -> Iterator[Visit | Fault]:
+    def _start(self, url: str, *, is_guess: bool = False) -> Iterator[Visit | Fault]:
         # A file and its gzipped copy are one sitemap, unless an index names both.
         twin = url.removesuffix(".gz") if url.endswith(".gz") else f"{url}.gz"
-        if url in self.found or (twin in self.found and not depth):
+        if twin in self.found:
             self.found.add(url)
             if twin in self._readable:
                 self._readable.add(url)
+        yield from self._visit(url, 0, None, is_guess and isinstance(self._source, LiveSite))
+
+    def starting_at(self, url: str, locate: Locate) -> Iterator[Visit | Fault]:
+        """Yield one file and what it leads to, except the files that were read before."""
+        return self._visit(url, 0, locate)
+
+    def _visit(
+        self, url: str, depth: int, locate: Locate | None, is_guess: bool = False
+    ) -> Iterator[Visit | Fault]:
+        if url in self.found:
             return
         place = self._source.name(url)
-        is_guess = is_guess and isinstance(self._source, LiveSite)
         try:
             document = self._load(url, is_guess)
         except Unreadable as problem:
@@ -121,7 +133,7 @@ class Walk:
         if document.kind == "sitemapindex":
             self.indexes.add(url)
             for item in document.items:
-                yield from self._visit_child(item, url, depth)
+                yield from self._visit_child(item, url, depth, locate)
 
     def _load(self, url: str, is_guess: bool) -> Document | None:
         data = self._source.read(url)
@@ -135,12 +147,16 @@ class Walk:
             raise Unreadable("bad-address", f"{first.loc[:80]!r} is not a full URL", first.line)
         return document
 
-    def _visit_child(self, item: Item, index_url: str, depth: int) -> Iterator[Visit | Fault]:
+    def _visit_child(
+        self, item: Item, index_url: str, depth: int, locate: Locate | None
+    ) -> Iterator[Visit | Fault]:
         def fault(code: str, words: str) -> Fault:
             text = f"it names {without_credentials(item.loc[:300])}, which {words}"
             return Fault(self._source.name(index_url), Unreadable(code, text, item.line))
 
         url = resolve("", item.loc)
+        if locate and (url := locate(index_url, url or item.loc)) is None:
+            return
         if url is None:
             yield fault("bad-address", "is not a full URL")
         elif not self._source.covers(url):
@@ -149,7 +165,7 @@ class Walk:
             yield fault("too-deep", f"lies below {_MAX_NESTING} other indexes and was not read")
         elif self._is_wanted(url):
             self.named_by.setdefault(url, index_url)
-            yield from self._visit(url, depth + 1)
+            yield from self._visit(url, depth + 1, locate)
             if url not in self.found:
                 yield fault("missing-sitemap", "does not exist")
             elif url in self.indexes:

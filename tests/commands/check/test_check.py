@@ -184,6 +184,7 @@ def test_a_live_site_with_a_cycle_and_other_hosts(tmp_path, serve):
     children = [site.url + name for name in ("loop.xml", "pages.xml", "moved.xml", "gone.xml")]
     files |= {
         "/robots.txt": (200, f"Sitemap: {site.url}maps.xml\nSitemap: {other.url}s.xml"),
+        "/a%20b": (200, html()),
         "/maps.xml": (200, index(*children, f"{other.url}s.xml")),
         "/loop.xml": (200, index(f"{site.url}maps.xml")),
         "/pages.xml": (301, b"", {"Location": "/pages.xml.gz"}),
@@ -198,7 +199,7 @@ def test_a_live_site_with_a_cycle_and_other_hosts(tmp_path, serve):
 def test_a_site_published_in_the_wrong_folder_is_seen_live(serve, tmp_path):
     site = serve(tmp_path)
     write(tmp_path / "docs/sitemap.xml", urlset(url("a/", base=site.url)))
-    assert list(check(f"{site.url}docs")) == ["out-of-scope"]
+    assert list(check(f"{site.url}docs")) == ["out-of-scope", "not-advertised"]
 
 
 @pytest.mark.parametrize(("status", "words"), [(404, "has no sitemap"), (403, "answered 403")])
