@@ -21,7 +21,7 @@ from sitemap_ext._site.files import is_private, walk_directories
 _SWITCHER_LIST = "switcher.json"
 #: Where workflows put the preview of a pull request. The first group is no name for a section.
 _PREVIEW = re.compile(
-    r"""(?:.*/)?(?: ((?:pr|mr)[-_]previews?/[^/]+)
+    r"""(?:.*?/)??(?: ((?:pr|mr)[-_]previews?/[^/]+)
                   | previews/[^/]+
                   | (?:pr|mr|pulls?|(?:deploy-)?preview)[-_/]?\d+ )/""",
     re.I | re.X,
