@@ -171,8 +171,10 @@ class VersionEditor:
             return Tags(target, head.noindex)
         is_orphan = folder not in current.aliases and not head.noindex
         edits.orphans += is_orphan
-        noindex = head.noindex or (is_orphan and self._noindex_orphans)
-        return Tags(current.own_url(folder, path, canonicals), noindex, is_orphan)
+        url = current.own_url(folder, path, canonicals)
+        # Crawlers would never see the noindex on a page that robots.txt disallows.
+        hides = is_orphan and self._noindex_orphans and not self._site.blocks(url)
+        return Tags(url, head.noindex or hides, is_orphan)
 
     def _find_lost_language(self, version: _Version, name: str) -> bool:
         """Tell whether a directory in an old version is a language that the current one lacks."""

@@ -19,7 +19,7 @@ class Exclusions:
         self._site = site
         self._patterns = Patterns(patterns)
         #: A preview is excluded unless a pattern with `!` takes it back.
-        self._for_previews = ("*", *patterns)
+        self._taken_back = Patterns(each[1:] for each in patterns if each.startswith("!"))
         self._known = {"": False}
         self._previews: list[str] = []
         #: The directories that were found to be excluded so far.
@@ -38,9 +38,7 @@ class Exclusions:
 
     def _matches(self, directory: str) -> bool:
         if not self._patterns.match(directory):
-            if not is_preview(self._site.directory, directory):
-                return False
-            if not Patterns(self._for_previews).match(directory):
+            if not is_preview(self._site.directory, directory) or self._taken_back.match(directory):
                 return False
             self._previews.append(directory)
         self.found.append(directory)
