@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from sitemap_ext._generators.helper_pages import not_a_page
-from sitemap_ext._html.head import Head
 from sitemap_ext._model import Omitted
 from sitemap_ext._protocol.limits import MAX_URL_LENGTH, MIN_URL_LENGTH
 from sitemap_ext._protocol.urls import is_html, resolve, same_page
@@ -144,9 +143,3 @@ def shared_canonical(
     if url is None or len(set(titles[url])) < 2:
         return None
     return url if 2 * len(titles[url]) > pages - is_page(url) else None
-
-
-def why_not_a_page(path: str, head: Head, *, rendered: bool = False) -> Omitted | None:
-    """Use `why_not_for_readers`. This goes once its callers have moved."""
-    page = BuiltPage(path, head.title, canonicals=head.canonicals)
-    return why_not_for_readers(page, rendered=rendered)

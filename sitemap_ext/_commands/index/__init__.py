@@ -146,9 +146,9 @@ def _nothing_to_list(
         newest = numbered[max(numbered)] if numbered else min(versions)
         return SitemapError(
             f"The versions in {site.directory} were built without their own directory in the site "
-            "URL, as sphinx-polyversion does, so their sitemaps and canonical tags name URLs that "
-            f"do not exist. Give the current version to --canonical, such as --canonical {newest}, "
-            "which corrects both.",
+            "URL, as sphinx-polyversion does by itself, so their sitemaps and canonical tags name "
+            "URLs that do not exist. Give the current version to --canonical, such as "
+            f"--canonical {newest}, which corrects both.",
             "no-sitemap",
         )
     return SitemapError(
