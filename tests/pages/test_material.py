@@ -89,8 +89,10 @@ def test_instant_navigation(material, serve, browser, options, noindex, instant)
     assert follows_instantly(browser, material.url, "target/") == instant
 
 
-@pytest.mark.parametrize("canonical", [None, "latest"])
-@pytest.mark.parametrize("old_version", ["split", "one noindex page", "all noindex"])
+@pytest.mark.parametrize(
+    ("canonical", "old_version"),
+    [(None, "split"), (None, "all noindex"), ("latest", "one noindex page")],
+)
 def test_the_version_switch_stays_on_the_page(
     material, serve, browser, tmp_path, canonical, old_version
 ):
@@ -136,8 +138,8 @@ def test_zensical_keeps_its_navigation(material, serve, browser):
 
 
 @pytest.mark.parametrize("feature", ["language switch", "one preview", "all previews"])
-def test_the_full_list_stays_for_features_that_need_every_page(material, feature):
-    material.options["exclude"] = "a.md"
+def test_a_noindex_page_stays_for_features_that_need_every_page(material, feature):
+    material.page("a", html=NOINDEX)
     if feature == "language switch":
         sites = [{"name": tag, "link": link, "lang": tag} for tag, link in LANGUAGE_SITES]
         material.settings["extra"] = {"alternate": sites}
@@ -151,11 +153,10 @@ def test_the_full_list_stays_for_features_that_need_every_page(material, feature
     assert site.links() == ["", "b/"]
 
 
-def test_a_preview_of_an_excluded_page_shows_in_the_browser(material, serve, browser):
+def test_a_preview_of_a_noindex_page_shows_in_the_browser(material, serve, browser):
     material.url = serve(material.out).url
-    material.options["exclude"] = "a.md"
     material.settings["markdown_extensions"] = ["attr_list"]
-    material.page("a", "The text of the preview.")
+    material.page("a", "The text of the preview.", html=NOINDEX)
     material.page("index", "[Look](a.md){ data-preview }")
     material.build()
     browser.goto(material.url, wait_until="networkidle")

@@ -116,6 +116,8 @@ def test_a_canonical_that_differs_only_in_form_names_the_page_itself(project):
     page("two.html", "/two")
     page("three.html", "three.html;jsessionid=1?PHPSESSID=2")
     page("four/index.html", "../four.html")
+    project.options["include"] = "*.html"
+    project.options["exclude"] = ["404.html", "genindex/", "search/"]
     assert project.build().links() == ["", "four/", "one/index.html", "three.html", "two"]
 
 

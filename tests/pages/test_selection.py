@@ -12,11 +12,16 @@ from tests.support.project import html
 NOINDEX = '<meta name="robots" content="noindex, follow">'
 
 
+def link_from_home(project, *paths):
+    project.page("index", html="".join(f'<a href="{path}">{path}</a>' for path in paths))
+
+
 def test_noindex_is_left_out_of_the_plain_and_the_gzip_file(project):
     project.options["gzip"] = True
     project.page("hidden", html=NOINDEX)
     project.static("none.html", html("<META CONTENT=NONE NAME=Robots>"))
     project.static("preview.html", html('<meta name="robots" content="max-image-preview: none">'))
+    link_from_home(project, "none.html", "preview.html")
     project.page("about-robots", f"Write ``{NOINDEX}`` to hide a page.")
     site = project.build()
     expected = [URL, f"{URL}about-robots/", f"{URL}preview.html"]
@@ -88,6 +93,7 @@ def test_each_reason_is_reported(project):
     project.static("robots.txt", "\ufeffUser-agent: *\nDisallow: /*/private\nAllow: /a/private/ok")
     project.pages("a/private/x", "a/private/ok", "internal/notes")
     project.page("quiet", sitemap=False)
+    link_from_home(project, "reloads.html", "twin/")
     project.options["exclude"] = "internal/"
     reasons = {page["path"][:20]: page["reason"] for page in project.report().values()}
     expected = {
@@ -172,6 +178,7 @@ def test_hand_written_html_needs_a_title(project):
     project.static("old/wide.html", html().encode("utf-16"))
     project.static("google1234.html", "google-site-verification: google1234.html")
     project.static("icon.html", "<svg><title>Icon</title></svg>")
+    link_from_home(project, "old/frames.html", "old/wide.html", "google1234.html", "icon.html")
     assert project.build().links() == ["", "old/frames.html", "old/menu.htm", "old/wide.html"]
 
 

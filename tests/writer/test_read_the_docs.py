@@ -57,12 +57,13 @@ def test_the_users_own_sitemap_xml_is_kept_and_a_notice_gives_the_line(tmp_path)
 @pytest.mark.parametrize(
     ("options", "extra", "listed"),
     [
-        ({"split_by": "section"}, {}, ["", "post/", "secret/"]),
-        ({}, {"version": {"provider": "mike"}}, ["", "post/", "secret/"]),
+        ({"split_by": "section"}, {}, ["", "post/", "quiet/"]),
+        ({}, {"version": {"provider": "mike"}}, ["", "post/", "quiet/"]),
         ({"news": NEWS}, {}, ["", "post/"]),
     ],
 )
 def test_a_notice_gives_the_line_when_the_theme_needs_sitemap_xml(docs, options, extra, listed):
+    docs.page("quiet", html='<meta name="robots" content="noindex">')
     docs.page("secret")
     docs.material(features=["navigation.instant"])
     docs.settings["extra"] = extra
