@@ -10,6 +10,7 @@ from sitemap_ext import Entry, write_sitemaps
 
 URL = "https://example.com/"
 ENTRIES = 1_000_000
+RULES = 10_000
 
 #: The floor: expat checks that each file is well-formed, and calls no Python code.
 _EXPAT = """
@@ -52,6 +53,20 @@ def diff_two_sites(folder: Path, rounds: int = 9) -> Rows:
     assert "10,000 added, 9,900 changed, 10,000 removed" in costs["diff"].output
     yield _row(f"A bare expat pass, 2 sites of {ENTRIES:,} entries", costs["expat"], costs["expat"])
     yield _row("`diff`", costs["diff"], costs["expat"])
+    yield _many_redirects(folder / "redirects", rounds)
+
+
+def _many_redirects(folder: Path, rounds: int) -> tuple[str, str]:
+    """Follow removed URLs that each have a rule with a splat of their own."""
+    old, new = folder / "old", folder / "new"
+    write_sitemaps((Entry(f"{URL}docs/{number}/page/") for number in range(RULES)), old, URL)
+    write_sitemaps([Entry(URL)], new, URL)
+    rules = (f"/docs/{number}/* https://example.org/{number}/:splat\n" for number in range(RULES))
+    (new / "_redirects").write_text("".join(rules))
+    cost = best({"diff": partial(python, "-m", "sitemap_ext", "diff", old, new)}, rounds)["diff"]
+    assert f"({RULES:,} redirected)" in cost.output
+    name = f"`diff`, {RULES:,} removed URLs and as many rules with a splat"
+    return name, f"{cost.cpu:.2f} s of CPU; {cost.megabytes:.0f} MB"
 
 
 def check_one_site(folder: Path, rounds: int = 9) -> Rows:

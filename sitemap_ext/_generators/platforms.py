@@ -4,7 +4,7 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -57,14 +57,19 @@ def find_platform(site_url: str) -> Platform | None:
 
 
 def find_config(platform: Platform | None, output: Path, root: Path | None = None) -> Path | None:
-    """Return the platform's configuration file for the site that is built into `output`.
+    """Return the platform's configuration file for the site that is built into `output`."""
+    names = _CONFIG_FILES.get(platform) if platform else None
+    return find_beside(names, output, root) if names else None
+
+
+def find_beside(names: Sequence[str], output: Path, root: Path | None = None) -> Path | None:
+    """Return a file of the project that is built into `output`, by one of its possible names.
 
     It lies in the output, or in the project's `root` or above it. Where the root is not known, the
     search goes up from the output, and then from the working directory.
     """
-    names = _CONFIG_FILES.get(platform, ()) if platform else ()
     for start in (root,) if root else (output.absolute().parent, Path.cwd()):
-        for directory in (output, *_up_to_checkout(start)) if names else ():
+        for directory in (output, *_up_to_checkout(start)):
             for name in names:
                 if os.path.isfile(directory / name):
                     return directory / name

@@ -17,8 +17,8 @@ _FOREIGN = (
 #: Elements whose id may be a Sphinx label. The others get theirs from a script or a widget.
 _LABELLED = frozenset(("p", "figure", "table", "ul", "ol", "dl", "blockquote", "img"))
 _LABELLED_DIV = re.compile(r"\b(?:admonition|figure|highlight|literal-block|math|topic)\b")
-#: The form that docutils gives to every label.
-_LABEL = re.compile(r"[a-z][a-z0-9-]*")
+#: Matches the form that docutils gives to the id of every label.
+is_label = re.compile(r"[a-z][a-z0-9]*+(?:-[a-z0-9]++)*+").fullmatch
 #: Ids that a tool counts or draws at random, beside AUTOMATIC_FRAGMENT: of a heading or a term
 #: without Latin letters, of a line of code, of an unnamed argument, and those with a UUID.
 _GENERATED = re.compile(
@@ -91,7 +91,7 @@ def _is_link_target(node: LexborNode, name: str) -> bool:
         is_alias = node.parent is not None and node.parent.tag == "dt"
         return node.first_child is None and not is_alias and "href" not in node.attrs
     is_block = tag in _LABELLED or (tag == "div" and _LABELLED_DIV.search(_classes(node)))
-    return bool(is_block and _LABEL.fullmatch(name))
+    return bool(is_block and is_label(name))
 
 
 def _section_heading(node: LexborNode) -> LexborNode | None:

@@ -3,77 +3,69 @@
 import pytest
 import yaml
 
-from tests.support.manual import blocks, manual
-from tests.support.project import run
+from tests.support.project import write
+from tests.support.recipes import GITHUB_PULL_REQUEST, follow, recipe, workflow_commands
 
-
-def recipe(heading, language):
-    return blocks(manual("pull-requests", heading), language)
-
-
-def follow(lines, project, status=0, **env):
-    script = "\n".join(line for line in lines if not line.startswith("pip install"))
-    return run("bash", "-ec", script, cwd=project.root, env=env, status=status)
+PAGE = "pull-requests"
 
 
 @pytest.fixture
 def published(mkdocs, serve, tmp_path):
-    """A project with a live site, whose next commit moves one page and edits another.
-
-    The live site is on loopback. So it is a preview of the project's own URL, and `previous` names
-    it instead of saying `live`.
-    """
+    """A project with the recommended set-up, which is deployed to a server on loopback."""
+    (tmp_path / "live").mkdir()
     mkdocs.live = serve(tmp_path / "live").url
-    [plugin] = yaml.safe_load(recipe("GitHub Actions", "yaml")[1])["plugins"]
-    assert plugin == {"sitemap-ext": {"previous": "live"}}
-    mkdocs.options = {"previous": mkdocs.live}
-    mkdocs.pages("install", "usage")
+    [plugin] = yaml.safe_load(recipe(PAGE, None))["plugins"]
+    assert plugin == {"sitemap-ext": {"previous": "live", "page_dates": True}}
+    # The server only stands in for the project's own URL, so `previous` must name it.
+    mkdocs.options = plugin["sitemap-ext"] | {"previous": mkdocs.live}
+    mkdocs.pages("install")
+    mkdocs.page("usage", "## Options")
+    mkdocs.file("removed.txt", "")
     mkdocs.commit("2020-01-01")
-    mkdocs.build().folder.rename(tmp_path / "live")
-    (mkdocs.docs / "guide").mkdir()
-    mkdocs.source("install").rename(mkdocs.source("guide/install"))
-    mkdocs.edit("usage")
-    mkdocs.commit("2021-01-01")
+    mkdocs.git("branch", "-M", "main")
+    mkdocs.git("branch", "behind")
+    mkdocs.pages("newer")
+    mkdocs.commit("2020-02-01")
+    mkdocs.build().folder.replace(tmp_path / "live")
     return mkdocs
 
 
-def test_github_actions(published):
-    steps = yaml.safe_load(recipe("GitHub Actions", "yaml")[0])["jobs"]["docs"]["steps"]
-    commands = [step["run"] for step in steps if "run" in step]
+def test_the_recipe_fails_with_the_fixes_that_the_manual_shows(published):
+    commands = workflow_commands(recipe(PAGE, "The recipe"))
     job, url = published.clone("--depth=1"), published.url
-    log = follow(commands, job, status=1, SITE_URL=published.live)
-    assert (
-        f"::error title=gone::{url}install/ no longer leads to a page "
-        f"(redirect it to {url}guide/install/," in log
-    )
-    assert f"\nchanged {url}usage/\n" in log
-    job.plugins = [{"redirects": {"redirect_maps": {"install.md": "guide/install.md"}}}]
-    job.configure()
-    assert "1 added, 1 changed, 1 removed (1 redirected)" in follow(
-        commands, job, SITE_URL=published.live
-    )
+    (job.docs / "guide").mkdir()
+    job.source("install").rename(job.source("guide/install"))
+    job.page("usage", "## Settings")
+    env = GITHUB_PULL_REQUEST | {"SITE_URL": published.live}
+    log = follow(commands, job.root, status=1, **env)
+    assert f"::error title=gone::{url}install/ no longer leads to a page" in log
+    assert f"::error title=anchor::{url}usage/#options " in log
+    assert f"\nchanged {url}usage/\n    text " in log
+
+    shown = recipe(PAGE, "When it fails", "text").replace("https://docs.example.com/", url)
+    plain = commands[-1].removesuffix("--format github")
+    assert shown.strip() in follow(plain, job.root, status=1, **env)
+    write(job.root / "removed.txt", shown.rpartition("names:")[2])
+    assert "1 removed (1 allowed); 1 other link allowed" in follow(plain, job.root, **env)
 
 
-def test_the_base_branch_shows_a_dropped_redirect(mkdocs, tmp_path):
-    mkdocs.static("_redirects", "/old/ /\n")
-    mkdocs.commit("2020-01-01")
-    base = mkdocs.git("branch", "--show-current").strip()
-    job = mkdocs.clone("--depth=1")
-    (job.docs / "_redirects").unlink()
-    job.build()
-    script = recipe("Compare with the base branch", "sh")
-    log = follow(script, job, status=1, GITHUB_BASE_REF=base, RUNNER_TEMP=str(tmp_path))
-    assert f"::error title=gone::{mkdocs.url}old/ " in log
-
-
-def test_netlify_and_cloudflare_pages_with_a_preview_url(published):
-    heading = "Netlify and Cloudflare Pages"
-    script = recipe(heading, "sh")[0].splitlines()
-    job = published.clone("--depth=1")
-    job.url = "https://preview.example/"
-    job.configure()
-    assert f"gone    {published.url}install/" in follow(script, job, 1, SITE_URL=published.live)
-    job.static("_redirects", recipe(heading, "text")[0])
-    assert "1 added, 1 changed, 1 removed (1 redirected)" in follow(
-        script, job, SITE_URL=published.live
-    )
+@pytest.mark.parametrize(
+    ("env", "depth"),
+    [
+        ({"NETLIFY": "true", "CONTEXT": "deploy-preview", "BRANCH": "pull/1/head"}, ()),
+        ({"CF_PAGES": "1", "CF_PAGES_BRANCH": "behind"}, ("--depth=1",)),
+    ],
+)
+def test_a_preview_of_a_branch_that_is_behind(published, env, depth):
+    script = recipe(PAGE, "On Netlify and Cloudflare Pages", "sh")
+    published.git("checkout", "-q", "behind")
+    published.source("install").unlink()
+    published.commit("2020-03-01")
+    job, url = published.clone(*depth), published.live
+    log = follow(script, job.root, status=1, SITE_URL=url, **env)
+    assert "1 removed (1 gone)" in log
+    assert "\n    /install/ / 301\n" in log
+    # Without access to the repository, the preview cannot tell what the branch removed.
+    job.git("reset", "-q", "--hard", "origin/behind")
+    job.git("remote", "remove", "origin")
+    assert "2 removed (2 gone)" in follow(script, job.root, SITE_URL=url, **env)

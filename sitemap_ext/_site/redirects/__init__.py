@@ -49,7 +49,8 @@ class RedirectRules:
         dialect = DIALECTS.get(platform)
         self._any_final_slash = bool(dialect and dialect.any_final_slash)
         self._any_case = bool(dialect and dialect.any_case)
-        self._respell = respell
+        #: Gives the path to which the platform redirects before it tries the rules.
+        self.respell = respell
         #: These hold positions in `rules`.
         self._by_source: dict[str, int] = {}
         self._by_segment: dict[str, list[int]] = defaultdict(list)
@@ -88,7 +89,7 @@ class RedirectRules:
             return None
         origin, first = origin_of(url), None
         asked = url.partition("?")[0][len(origin) - 1 :]
-        path = asked if "*" in asked else self._respell(asked)
+        path = asked if "*" in asked else self.respell(asked)
         same = self._by_source.get(self._spelling(origin[:-1] + path))
         for at in sorted({*self._candidates(path), *([] if same is None else [same])}):
             if first := self._apply(at, origin, path, is_same=at == same):

@@ -42,6 +42,10 @@ def test_added_changed_and_removed(tmp_path, new, serve, form):
         "redirected": [],
         "unlisted": [],
         "gone": [f"{URL}removed"],
+        "anchor": [],
+        "allowed": [],
+        "unchecked": [] if form == "folder" else ["anchors", "redirects"],
+        "platform": None,
     }
     assert output.read_text().split() == [URL + n for n in ("added", "edited", "gained", "removed")]
 
@@ -52,10 +56,32 @@ def test_no_change_writes_an_empty_list(tmp_path, new, serve):
     assert (tmp_path / "changed.txt").read_text() == ""
 
 
-def test_a_404_is_a_first_deploy(new, serve):
-    gone = serve(lambda request: 404).url
-    assert "7 added, 0 changed, 0 removed; a first deploy" in cli("diff", gone, new)
-    assert "has no sitemap" in cli("diff", new, gone, status=2)
+def test_only_the_new_sides_own_url_can_be_a_first_deploy(tmp_path, new, serve):
+    live = serve(lambda request: 404).url
+    write_sitemaps(
+        [Entry(f"{live}docs/"), Entry(f"{live}docs/a/")], tmp_path / "own", f"{live}docs/"
+    )
+    gate = ("diff", f"{live}docs", tmp_path / "own", "--fail-on=gone")
+    assert "2 added, 0 changed, 0 removed; a first deploy" in cli(*gate)
+    assert "::notice title=first deploy::" in cli(*gate, "--format=github")
+    assert json.loads(cli(*gate, "--format=json"))["first_deploy"]
+    assert "Check that URL" in cli("diff", f"{live}dosc/", tmp_path / "own", status=2)
+    assert "has no sitemap" in cli("diff", new, live, status=2)
+
+
+@pytest.mark.parametrize("missing", [404, 403])
+@pytest.mark.parametrize("name", ["map.xml", "map-index.xml"])
+def test_the_old_sitemap_is_looked_for_under_the_new_sides_names(tmp_path, serve, name, missing):
+    live = serve(lambda request: (200, urlset("", "a")) if request.path == f"/{name}" else missing)
+    write(tmp_path / "index.html", html())
+    cli("build", tmp_path, "--site-url", URL, "--filename=map.xml")
+    assert f"gone    {URL}a\n" in cli("diff", live.url, tmp_path, "--fail-on=gone", status=1)
+
+
+def test_a_directory_and_its_index_file_are_one_page(tmp_path):
+    old = write(tmp_path / "old.xml", urlset("index.html", dated("a/index.html", "2020"), "b/"))
+    new = write(tmp_path / "new.xml", urlset("", dated("a/", "2021"), "b/index.html"))
+    assert "0 added, 1 changed, 0 removed" in cli("diff", old, new)
 
 
 @pytest.mark.parametrize(
@@ -154,17 +180,15 @@ def test_with_two_manifests_changes_come_from_the_content(tmp_path, serve):
     old = build("old", {"index": "Same", "edited": "One", "moved": "Text"})
     new = build("new", {"index": "<b>Same</b>", "edited": "Two", "renamed": "Text"})
     live = f"{serve(old).url}map-index.xml"
-    assert cli("diff", live, new).splitlines()[1:] == [
+    assert cli("diff", live, new).splitlines()[1:3] == [
         f"changed {URL}edited.html",
         f"gone    {URL}moved.html (redirect it to {URL}renamed.html, which has the same content)",
-        "sitemap-ext: 1 added, 1 changed, 1 removed (1 gone)",
     ]
     # A storage service sends a file that was uploaded compressed as it is.
     expected, manifest = cli("diff", live, new), old / "map-manifest.json"
     manifest.write_bytes(gzip.compress(manifest.read_bytes()))
     assert cli("diff", live, new) == expected
     log = cli("diff", old, build("new", {}, "--content-ignore", "b"))
-    assert "[manifest-unused]" in log
-    assert "0 changed, 1 removed (1 gone); 2 without a date" in log
+    assert "1 added, 1 changed, 1 removed (1 gone)\n" in log
     write(new / "map-manifest.json", "{")
     assert "map-manifest.json: it is damaged" in cli("diff", old, new)

@@ -1,6 +1,7 @@
 """What `sitemap-ext diff` says about removed URLs, and how it gates a pull request."""
 
 import json
+from codecs import BOM_UTF8
 
 import pytest
 
@@ -8,11 +9,12 @@ from tests.support.output import URL
 from tests.support.project import cli, html, write
 from tests.support.sitemaps import NOINDEX, refresh, site
 
-KINDS = ("redirected", "unlisted", "gone")
+KINDS = ("redirected", "unlisted", "gone", "allowed")
 
 
 def kinds(*arguments, base=URL, status=0):
-    result = json.loads(cli("diff", *arguments, "--format=json", status=status))
+    log = cli("diff", *arguments, "--format=json", status=status)
+    result = json.loads(log[log.index("{") :])
     return {kind: [url.removeprefix(base) for url in result[kind]] for kind in KINDS}
 
 
@@ -54,13 +56,14 @@ def test_each_removed_url_has_a_kind(sides):
     assert kinds(*sides) == {
         "redirected": ["away/", "chain/", "rule/", "stub/"],
         "unlisted": ["hidden/", "quiet/"],
-        "gone": ["dead/", "deleted/", "fallback/", "loop/", "withdrawn/"],
+        "gone": ["dead/", "deleted/", "fallback/", "loop/"],
+        "allowed": ["withdrawn/"],
     }
     log = cli("diff", *sides)
     assert f"redirected {URL}chain/ (to {URL}kept/)\n" in log
     assert f"unlisted {URL}hidden/ (it has noindex)\n" in log
     assert f"gone    {URL}dead/ (it redirects to {URL}nowhere/, which does not exist)\n" in log
-    assert "11 removed (4 redirected, 2 unlisted, 5 gone)" in log
+    assert "11 removed (4 redirected, 2 unlisted, 4 gone, 1 allowed)" in log
 
 
 def test_fail_on_and_annotations(sides, tmp_path):
@@ -69,7 +72,10 @@ def test_fail_on_and_annotations(sides, tmp_path):
     flags = ("--fail-on=added", "--fail-on=Unlisted", "--format=github", "--output", tmp_path / "o")
     lines = cli("diff", old, new, *flags, status=1).splitlines()[:-1]
     assert [line.split("::")[1] for line in lines] == (
-        ["notice title=redirected"] * 4 + ["error title=unlisted"] * 2 + ["warning title=gone"] * 5
+        ["notice title=redirected"] * 4
+        + ["error title=unlisted"] * 2
+        + ["warning title=gone"] * 4
+        + ["notice title=allowed"]
     )
     assert len((tmp_path / "o").read_text().split()) == 11
     file = new / "sitemap.xml"
@@ -124,3 +130,68 @@ def test_only_a_forced_rule_hides_a_file_and_bad_lines_are_named(tmp_path):
     assert f"redirected {URL}forced/ (to {URL}to)\nunlisted {URL}plain/\n" in log
     assert "[bad-redirect-rule]" in log
     assert "\n  _redirects, line 3: it has no target" in log
+
+
+def test_the_same_path_in_another_style_is_suggested_first(tmp_path):
+    paths = ["index.html", "a/install.html", "b/install.html", "a/index.html"]
+    old = site(tmp_path / "old", dict.fromkeys(paths, ""), *paths)
+    log = cli("diff", old, built(tmp_path / "new", "a", "a/install", "b/install"))
+    assert f"b/install.html (redirect it to {URL}b/install/, which has the same path)" in log
+    assert "2 added, 0 changed, 2 removed (2 gone)" in log
+
+
+def test_cloudflare_redirects_to_the_bare_url(tmp_path):
+    pages = {"index.html": "", "a.html": ""}
+    old, new = site(tmp_path / "old", pages, "", "a.html"), site(tmp_path / "new", pages, "", "a")
+    assert kinds(old, new, "--platform=cloudflare")["redirected"] == ["a.html"]
+    assert f"unlisted {URL}a.html (it is now listed as {URL}a)" in cli("diff", old, new)
+
+
+def test_rules_count_only_on_a_platform_that_reads_them(tmp_path):
+    base, names = "https://you.github.io/", ("file", "toml", "json")
+    old, new = built(tmp_path / "old", *names, base=base), built(tmp_path / "new", base=base)
+    write(new / "_redirects", "/file/ /")
+    write(tmp_path / "netlify.toml", '[[redirects]]\nfrom = "/toml/"\nto = "/"')
+    write(tmp_path / "vercel.json", '{"redirects": [{"source": "/json/", "destination": "/"}]}')
+    log = cli("diff", old, new, "--fail-on=gone", status=1)
+    assert "(3 gone)" in log
+    assert log.endswith("; served by GitHub Pages\n")
+    assert "GitHub Pages does not read this file" in log
+    assert "add a redirect page" in log
+    expected = {"netlify": ["file/", "toml/"], "vercel": ["json/"], "gitlab": ["file/"]}
+    for platform, links in expected.items():
+        assert kinds(old, new, "--platform", platform, base=base)["redirected"] == links
+
+
+@pytest.mark.parametrize(
+    ("lines", "allowed"),
+    [
+        ("{base}a/\n{base}caf%C3%A9", "a/ caf%C3%A9/"),
+        ("a/  # Out of date\n\n# b/", "a/ a/sub/"),
+        ("/docs/b\ncafé", "b/ caf%C3%A9/"),
+        ("*\n!/docs/", "a/ a/sub/ b/ caf%C3%A9/"),
+        ("docs/\n/docs/\nb/#id", ""),
+    ],
+)
+def test_the_allow_file(tmp_path, lines, allowed):
+    base = f"{URL}docs/"
+    old = built(tmp_path / "old", "a", "a/sub", "b", "café", base=base)
+    new = built(tmp_path / "new", base=base)
+    text = lines.format(base=base).replace("\n", "\r\n")
+    for data in (BOM_UTF8 + text.encode(), text.encode("utf-16")):
+        file = write(tmp_path / "allow.txt", data)
+        assert kinds(old, new, "--allow", file, base=base)["allowed"] == allowed.split()
+
+
+def test_what_is_allowed_fails_only_its_own_gate(tmp_path):
+    old = built(tmp_path / "old", "deleted", "hidden", heads={"older.html": refresh("deleted/")})
+    heads = {"hidden/index.html": NOINDEX, "older.html": refresh("deleted/")}
+    new = built(tmp_path / "new", heads=heads)
+    allow = ("--allow", write(tmp_path / "allow.txt", "deleted\nhidden"))
+    gates = [f"--fail-on={kind}" for kind in ("gone", "unlisted", "removed", "anchor")]
+    assert kinds(old, new, *allow, *gates)["allowed"] == ["deleted/", "hidden/", "older.html"]
+    cli("diff", old, new / "sitemap.xml", *allow, "--fail-on=removed")
+    cli("diff", old, new, *allow, "--fail-on=allowed", status=1)
+    assert "No such file" in cli("diff", old, new, "--allow", tmp_path / "typo", status=2)
+    write(tmp_path / "allow.txt", "a\nhttps://")
+    assert "allow.txt, line 2 has no valid host" in cli("diff", old, new, *allow, status=2)
