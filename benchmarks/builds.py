@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks.inputs import page_names, repository
+from benchmarks.inputs import page_names, repository, shallow_clone
 from benchmarks.measure import Cost, Rows, python, side_by_side
 
 URL = "https://example.com/"
@@ -14,11 +14,13 @@ PARAGRAPH = "A sentence with **emphasis**, `code` and a [link](https://example.o
 BARE = "no plugin"
 #: A second bare build. Its distance from 1 shows the error of the method.
 CONTROL = "no plugin again"
+SHALLOW = "sitemap-ext in a depth-1 clone, fetching"
 WITH_PREVIOUS = "sitemap-ext with previous and page_dates"
 MKDOCS_PLUGINS = {
     BARE: "",
     CONTROL: "",
     "sitemap-ext": "sitemap-ext",
+    SHALLOW: "{sitemap-ext: {git_fetch_history: true}}",
     WITH_PREVIOUS: "{sitemap-ext: {previous: live.json, page_dates: true}}",
 }
 
@@ -44,8 +46,10 @@ def _compare(
 
     contenders = {}
     for number, (name, own_settings) in enumerate(settings.items()):
-        repository(folder / str(number), pages, 5000)
-        contenders[name] = partial(deploy, folder / str(number), own_settings)
+        project = folder / str(number)
+        repository(project, pages, 5000)
+        project = shallow_clone(project) if name == SHALLOW else project
+        contenders[name] = partial(deploy, project, own_settings)
     # The first deploy is not measured. It only writes the manifest that the later ones read.
     contenders[WITH_PREVIOUS]()
     costs = side_by_side(contenders, rounds)
@@ -96,6 +100,7 @@ def sphinx(folder: Path) -> Rows:
         BARE: "",
         CONTROL: "",
         "sitemap-ext": ours,
+        SHALLOW: f"{ours}\nsitemap_git_fetch_history = True",
         WITH_PREVIOUS: f"{ours}\nsitemap_previous = '../live.json'\nsitemap_page_dates = True",
         "sphinx-sitemap, sphinx-last-updated-by-git": (
             "extensions = ['sphinx_sitemap']\nsitemap_show_lastmod = True"

@@ -30,5 +30,13 @@ def repository(folder: Path, pages: Mapping[str, str], commits: int) -> None:
         subprocess.run(["git", *command.split()], cwd=folder, check=True)
 
 
+def shallow_clone(remote: Path) -> Path:
+    """Clone one commit, as CI does. The remote is local, so its work counts as the build's too."""
+    clone = remote.with_name(f"{remote.name}-clone")
+    subprocess.run(["git", "config", "uploadpack.allowFilter", "true"], cwd=remote, check=True)
+    subprocess.run(["git", "clone", "-q", "--depth=1", remote.as_uri(), clone], check=True)
+    return clone
+
+
 def page_names(number: int) -> list[str]:
     return ["index", *(f"part{n // 50}/page{n}" for n in range(1, number))]

@@ -1,6 +1,7 @@
 """Find the files that a page is made from, and where git keeps them."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -121,7 +122,8 @@ class InputFinder:
             text = ""
             if source.endswith((*_MARKDOWN, *_RST)):
                 with suppress(OSError), open(source, "rb", buffering=0) as file:
-                    text = file.readall().decode("utf-8-sig", "replace").replace("\r\n", "\n")
+                    text = file.readall().removeprefix(BOM_UTF8).decode(errors="replace")
+            text = text.replace("\r\n", "\n")
             self._embeds[source] = list(find_embeds(text, is_markdown=source.endswith(_MARKDOWN)))
         return self._embeds[source]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 _ID = re.compile(
     r"""<(?P<tag>\w+)(?:\s[^<>]*?)?\sid=["']?(?P<name>[^\W\d][\w.]*)(?=["'\s>])[^<>]*"""
 )
-_OBJECT_CLASS = re.compile(r"""class=["']?[^<>"']*\bdoc-(?:object|heading)\b""")
+_OBJECT_CLASS = re.compile(r"""class=["']?[^<>"'=]*\bdoc-(?:object|heading)\b""")
 
 
 def mkdocstrings_objects(html: str) -> list[str]:

@@ -69,7 +69,9 @@ _NOTATIONS = (
 def find_embeds(text: str, *, is_markdown: bool) -> Iterator[Embed]:
     """Yield what a source shows. A notation in a code example shows nothing."""
     used = [n for n in _NOTATIONS if n.hint in text and re.search(n.pattern, text, re.M)]
-    prose = re.sub(_MARKDOWN_CODE if is_markdown else _RST_CODE, "\n", f"{text}\n") if used else ""
+    if not used:
+        return
+    prose = re.sub(_MARKDOWN_CODE if is_markdown else _RST_CODE, "\n", f"{text}\n")
     for notation in used:
         for match in re.finditer(notation.pattern, prose, re.M):
             yield Embed(notation.kind, match.groupdict().get("name", ""))

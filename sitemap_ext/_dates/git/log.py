@@ -9,14 +9,12 @@ from typing import NamedTuple
 from sitemap_ext._dates.git.run import Git, GitError
 
 #: The subject that git gives a merge of a remote's branch into a local one.
-_PULL_SUBJECT = re.compile(
+_PULL_SUBJECT = (
     rb"\tMerge (?:branch '(?P<pulled>[^']+)' of (?P<url>.+?)"
     rb"|remote-tracking branch '(?:refs/remotes/)?origin/(?P<fetched>[^']+)')"
     rb"(?: into (?P<into>\S+))?$"
 )
-_HOSTED_URL = re.compile(
-    rb"^(?:\w+://)?(?:[^/@]*@)?([\w.-]+)(?::\d+/|[:/])(.+)/([^/]+?)(?:\.git)?/?$"
-)
+_HOSTED_URL = rb"^(?:\w+://)?(?:[^/@]*@)?([\w.-]+)(?::\d+/|[:/])(.+)/([^/]+?)(?:\.git)?/?$"
 
 
 class Commit(NamedTuple):
@@ -58,7 +56,8 @@ def published_commits(
         return git.run("ls-remote", "--get-url", "origin").strip()
 
     def is_pull(header: bytes) -> bool:
-        if not (match := _PULL_SUBJECT.search(header)):
+        has_two_parents = len(Commit(header, {}).describe()[2]) == 2
+        if not (has_two_parents and (match := re.search(_PULL_SUBJECT, header))):
             return False
         # git leaves out "into" for the default branch.
         own_branch = (match["into"],) if match["into"] else (b"main", b"master")
@@ -68,7 +67,7 @@ def published_commits(
 
     with closing(git.stream(log_command(start, directories, date))) as chunks:
         for commit in _parse(chunks):
-            if is_pull(commit.header) and len(commit.describe()[2]) == 2:
+            if b"\tMerge " in commit.header and is_pull(commit.header):
                 break
             yield commit
         else:
@@ -76,12 +75,12 @@ def published_commits(
 
     # `git log` cannot follow such a branch. So list the whole graph, and choose the parents here.
     oid = commit.describe()[0]
-    listing = git.run("rev-list", "--encoding=UTF-8", "--format=%H %P%x09%s", oid, "--")
+    listing = git.run("rev-list", "--encoding=UTF-8", "--format=%H %ct %P%x09%s", oid, "--")
     headers = {line[: len(oid)].decode(): line for line in listing.split(b"\n")[1::2]}
     branch = []
     while header := headers.get(oid):
-        parents = header.partition(b"\t")[0].decode().split()[1:]
-        if len(parents) == 2 and is_pull(header):
+        parents = Commit(header, {}).describe()[2]
+        if is_pull(header):
             parents.reverse()
         branch.append(" ".join([oid, *parents]))
         oid = parents[0] if parents else ""
@@ -142,5 +141,5 @@ def _parse(chunks: Iterable[bytes]) -> Iterator[Commit]:
 
 def _is_fork(url: bytes, own_url: bytes) -> bool:
     """Tell whether a URL names another owner's repository with the same host and name."""
-    theirs, ours = (_HOSTED_URL.match(each.lower()) for each in (url, own_url))
+    theirs, ours = (re.match(_HOSTED_URL, each.lower()) for each in (url, own_url))
     return bool(theirs and ours and theirs[2] != ours[2] and theirs.group(1, 3) == ours.group(1, 3))
