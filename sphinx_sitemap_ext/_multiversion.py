@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,8 +48,10 @@ def _of_polyversion(app: Sphinx) -> Version | None:
     # A project may pass data of its own, which need not say what is built.
     with suppress(ValueError, LookupError, TypeError):
         name, git_object, *_ = json.loads(data)["current"]["__jsonclass__"][1]
-        # Sphinx runs at the top of the copy. "local" is one of the working tree, not of a commit.
-        export = (os.getcwd(), f"{git_object}^{{commit}}") if output.name != "local" else None
+        temporary = Path(tempfile.gettempdir()).resolve()
+        copy = temporary / Path(app.srcdir).resolve().relative_to(temporary).parts[0]
+        # The version "local" is a copy of the working tree, and not of a commit.
+        export = (str(copy), f"{git_object}^{{commit}}") if output.name != "local" else None
     link = _link(output, 1 + name.count("/") if output.as_posix().endswith(f"/{name}") else 1)
     return Version(link, (link,), export)
 

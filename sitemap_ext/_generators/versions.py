@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from sitemap_ext._generators import mike
+from sitemap_ext._protocol.urls import resolve
 
 #: The aliases that most sites give their current version, the likeliest first.
 USUAL_ALIASES = ("stable", "latest")
@@ -96,13 +97,27 @@ def published_version(site_url: str) -> VersionUrl | None:
     """
     if version := mike.building_version():
         return split_version(mike.split_site_url(site_url)[0] + version)
-    hosted = split_version(os.environ.get("READTHEDOCS_CANONICAL_URL") or "://")
-    if hosted and hosted.name == os.environ.get("READTHEDOCS_VERSION"):
-        # A pull request has a host of its own, where the other versions are not.
-        if os.environ.get("READTHEDOCS_VERSION_TYPE") != "external":
+    url = resolve("", os.environ.get("READTHEDOCS_CANONICAL_URL", ""))
+    # A pull request has a host of its own, where the other versions are not.
+    if url and os.environ.get("READTHEDOCS_VERSION_TYPE") != "external":
+        hosted = split_version(url)
+        if hosted and hosted.name == os.environ.get("READTHEDOCS_VERSION"):
             return hosted
     own = split_version(site_url)
     return own if own and looks_like_version(own.name) else None
+
+
+def version_in_site_root(site_url: str) -> str | None:
+    """Under mike, return the version or alias at the end of `site_url` in mkdocs.yml, if any.
+
+    mike appends the version to that URL, but does not publish the site below such a directory.
+    """
+    root, version = mike.split_site_url(site_url)
+    if not (mike.building_version() and (last := split_version(root))):
+        return None
+    # A project may well be called "next" or "v2".
+    is_version = last.name in USUAL_ALIASES or ("." in last.name and number_of(last.name))
+    return last.name if is_version or root.endswith(f"/{version}") else None
 
 
 def release_name(site_url: str) -> str:

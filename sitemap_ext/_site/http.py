@@ -51,7 +51,7 @@ class _Dropped(NoAnswer):
 
 
 class _NoNetwork(NoAnswer):
-    """The host's name was not found, or this machine has no network."""
+    """The host's name was not found, or this machine has no network or cannot reach its proxy."""
 
 
 class Offline(Outage):
@@ -239,6 +239,7 @@ def _pool(url: str) -> urllib3.PoolManager:
 
 def _explain(error: Exception, host: str, timeout: float) -> NoAnswer:
     """Put urllib3's error into words, and decide whether the request may have arrived."""
+    is_proxy = isinstance(error, exceptions.ProxyError)
     if isinstance(error, exceptions.ProxyError):
         error, host = error.original_error, f"the proxy for {host}"
     if isinstance(error, exceptions.NameResolutionError):
@@ -246,7 +247,9 @@ def _explain(error: Exception, host: str, timeout: float) -> NoAnswer:
     if isinstance(error, exceptions.NewConnectionError):
         if getattr(error.__cause__, "errno", None) in _NO_NETWORK:
             return _NoNetwork(f"the network is unreachable, and so is {host}", sent=False)
-        return _Dropped(f"no connection to {host} could be made", sent=False)
+        # Debian's package builds turn the network off with a proxy that refuses everything.
+        kind = _NoNetwork if is_proxy else _Dropped
+        return kind(f"no connection to {host} could be made", sent=False)
     if isinstance(error, exceptions.TimeoutError):
         connected = not isinstance(error, exceptions.ConnectTimeoutError)
         return NoAnswer(f"{host} timed out after {timeout:g} seconds{TIMEOUT_FIX}", sent=connected)

@@ -149,7 +149,7 @@ def test_a_timeout_does_not_name_a_flag_that_builds_lack(site, serve, monkeypatc
 PULL_REQUEST = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request"}
 
 
-@pytest.fixture(params=["no name", "no network"])
+@pytest.fixture(params=["no name", "no network", "no proxy"])
 def offline(request, monkeypatch):
     """Make each connection fail as it does on a machine that is offline. Return the attempts."""
     attempts = []
@@ -158,8 +158,12 @@ def offline(request, monkeypatch):
         attempts.append(address)
         if request.param == "no name":
             raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
-        raise OSError(errno.ENETUNREACH, "Network is unreachable")
+        raise OSError(
+            errno.ENETUNREACH if request.param == "no network" else errno.ECONNREFUSED, ""
+        )
 
+    if request.param == "no proxy":
+        monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:9/")
     monkeypatch.setattr("urllib3.util.connection.create_connection", connect)
     return attempts
 
@@ -332,11 +336,15 @@ def test_a_change_to_the_configuration_is_not_held_back(project, tmp_path):
     # was written in the same second.
     for word, day in (("first", OLD), ("second", NEW)):
         if project.suffix == ".md":
-            hook = f"def on_page_markdown(markdown, **_):\n    return markdown + '{word}'\n"
+            hook = f"def on_page_markdown(text, page, **_):\n    return f'{word} {{page.url}}'\n"
             project.settings["hooks"] = [str(project.file("hook.py", hook))]
         else:
-            project.settings["rst_epilog"] = ".. include:: /shared.txt"
-            project.file("docs/shared.txt", word)
+            project.code = f"""
+                def add(app, name, source):
+                    source[0] += "\\n{word} " + name
+                def setup(app):
+                    app.connect("source-read", add)
+            """
         project.commit(day)
         assert set(project.build().days().values()) == {day}
         shutil.copytree(project.out, tmp_path / "live", dirs_exist_ok=True)

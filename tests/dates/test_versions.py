@@ -41,8 +41,8 @@ class Versions(Deploys):
         file = file / "index.html" if file.is_dir() else file
         return (200, file.read_bytes()) if file.is_file() else self.missing
 
-    def build(self, directory, day=None, **env):
-        """Return the page's day. A new commit edits its source in a way that only git sees."""
+    def day_in(self, directory, day=None, **env):
+        """Build, and return the page's day. A new commit edits it in a way that only git sees."""
         self.page("a", "Text", source=day)
         self.url = self.home + directory
         shutil.rmtree(self.out, ignore_errors=True)
@@ -54,7 +54,7 @@ class Versions(Deploys):
             shutil.copytree(self.out, self.live / directory, dirs_exist_ok=True)
 
     def on_read_the_docs(self, name, ref, day, site_url=None, kind="tag"):
-        found = self.build(
+        found = self.day_in(
             site_url or f"en/{name}/",
             day,
             READTHEDOCS="True",
@@ -79,7 +79,7 @@ def site(tmp_path, serve):
 
 @pytest.fixture
 def released(site):
-    site.build("v2.0/", FIRST)
+    site.day_in("v2.0/", FIRST)
     site.publish("v2.0", "stable")
     return site
 
@@ -94,46 +94,46 @@ def test_names_and_their_order():
 
 @pytest.mark.parametrize("directory", ["2.1/", "v2.0.1/", "3.0rc1/", "2.x/", "dev/"])
 def test_a_new_version_inherits_from_stable(released, directory):
-    assert (released.build(directory, SECOND), released.codes) == (FIRST, [])
+    assert (released.day_in(directory, SECOND), released.codes) == (FIRST, [])
 
 
 def test_a_versions_own_directory_comes_first_and_latest_last(site):
-    site.build("latest/", FIRST)
+    site.day_in("latest/", FIRST)
     site.publish("latest")
     site.options["previous"] = "nowhere"
-    site.build("1.0/", SECOND)
+    site.day_in("1.0/", SECOND)
     site.publish("1.0")
     site.options["previous"] = "live"
-    assert site.build("1.0/", THIRD) == SECOND
-    assert site.build("1.1/") == FIRST
+    assert site.day_in("1.0/", THIRD) == SECOND
+    assert site.day_in("1.1/") == FIRST
     shutil.copytree(site.live / "1.0", site.live / "stable")
-    assert site.build("1.1/") == SECOND
+    assert site.day_in("1.1/") == SECOND
 
 
 @pytest.mark.parametrize("directory", ["1.9/", "1.x/", "2.0rc2/"])
 def test_a_backport_takes_its_dates_from_git(released, directory):
-    released.build("latest/")
+    released.day_in("latest/")
     released.publish("latest")
-    assert (released.build(directory, SECOND), released.codes) == (SECOND, ["first-deploy"])
+    assert (released.day_in(directory, SECOND), released.codes) == (SECOND, ["first-deploy"])
     assert "it is of a higher version, v2.0" in released.report.messages[0].text
 
 
 def test_an_old_commit_that_is_built_late_takes_its_dates_from_git(site):
-    site.build("1.0/", FIRST)
-    site.build("latest/", SECOND)
+    site.day_in("1.0/", FIRST)
+    site.day_in("latest/", SECOND)
     site.publish("latest")
     git(site.root, "checkout", "-q", "HEAD~")
-    assert (site.build("1.0/"), site.codes) == (FIRST, ["first-deploy"])
+    assert (site.day_in("1.0/"), site.codes) == (FIRST, ["first-deploy"])
     assert "newer than the commit that is built" in site.report.messages[0].text
 
 
 def test_the_tags_show_that_an_alias_with_no_number_is_ahead(site):
-    site.build("latest/", FIRST)
+    site.day_in("latest/", FIRST)
     site.publish("latest")
     git(site.root, "tag", "-a", "-m", "Release", "v2.0")
-    assert site.build("1.9/", SECOND) == SECOND
+    assert site.day_in("1.9/", SECOND) == SECOND
     git(site.root, "tag", "v3.0")
-    assert site.build("2.1/") == FIRST
+    assert site.day_in("2.1/") == FIRST
 
 
 def test_read_the_docs(site):
@@ -149,7 +149,7 @@ def test_read_the_docs(site):
 @pytest.mark.parametrize("site_url", ["{}/", "latest/"])
 def test_under_mike_the_default_version_is_found_behind_its_alias(site, site_url):
     def build(version, day=None):
-        return site.build(site_url.format(version), day, MIKE_DOCS_VERSION=version)
+        return site.day_in(site_url.format(version), day, MIKE_DOCS_VERSION=version)
 
     build("2.0", FIRST)
     site.publish("2.0")
@@ -172,22 +172,22 @@ def test_under_mike_the_default_version_is_found_behind_its_alias(site, site_url
 )
 def test_a_missing_directory_is_no_outage_however_the_host_answers(released, missing):
     released.missing = missing
-    assert (released.build("2.1/", SECOND), released.codes) == (FIRST, [])
-    assert (released.build("1.9/"), released.codes) == (SECOND, ["first-deploy"])
+    assert (released.day_in("2.1/", SECOND), released.codes) == (FIRST, [])
+    assert (released.day_in("1.9/"), released.codes) == (SECOND, ["first-deploy"])
 
 
 def test_a_host_that_serves_stable_for_a_missing_version_passes_on_no_later_dates(released):
     released.replies["1.9/"] = (200, (released.live / "stable/sitemap-manifest.json").read_bytes())
-    assert released.build("1.9/", SECOND) == SECOND
+    assert released.day_in("1.9/", SECOND) == SECOND
 
 
 def test_the_first_version_with_a_manifest_on_a_host_that_answers_403(released):
     released.options, released.missing = {}, 403
-    released.build("v2.0/")
+    released.day_in("v2.0/")
     shutil.rmtree(released.live)
     released.publish("stable")
     released.options = {"previous": "live"}
-    assert (released.build("2.1/", SECOND), released.codes) == (SECOND, ["first-deploy"])
+    assert (released.day_in("2.1/", SECOND), released.codes) == (SECOND, ["first-deploy"])
 
 
 @pytest.mark.parametrize(
@@ -206,18 +206,18 @@ def test_another_version_does_not_hide_a_failure(released, directory, start, rep
     released.publish("latest")
     released.replies[start] = reply
     with pytest.raises(SitemapError, match="Could not read the last deploy"):
-        released.build(directory, SECOND)
+        released.day_in(directory, SECOND)
 
 
 def test_a_build_with_no_version_takes_the_default_versions_dates(released):
     cli("index", released.live, "--site-url", released.home, "--canonical", "stable")
-    assert (released.build("", SECOND), released.codes) == (FIRST, [])
+    assert (released.day_in("", SECOND), released.codes) == (FIRST, [])
     for path in [*released.live.glob("*.*ml"), released.live / "stable"]:
         path.rename(released.root.with_name(path.name))
-    assert (released.build(""), released.codes) == (SECOND, ["first-deploy"])
+    assert (released.day_in(""), released.codes) == (SECOND, ["first-deploy"])
     released.as_mike_lists("latest", latest="v2.0")
     released.missing = 403
-    assert (released.build(""), released.codes) == (FIRST, [])
+    assert (released.day_in(""), released.codes) == (FIRST, [])
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 import yaml
 
 from tests.support.output import Output
@@ -96,44 +95,47 @@ def test_gitlab_pages_which_shows_a_login_until_the_first_deploy(mkdocs, serve):
     assert days(site.publish(site.job(script, **gitlab).root / "public")) == LATER
 
 
-@pytest.mark.parametrize("canonical", ["own", "stable"])
-def test_read_the_docs(project, serve, canonical):
-    if (canonical, project.suffix) == ("stable", ".md"):
-        pytest.skip("the manual shows this recipe for Sphinx")
+def on_read_the_docs(site, name, ref, kind="tag", status=0):
+    """Build one version as Read the Docs does, and return the job."""
+    service = {"READTHEDOCS": "True", "READTHEDOCS_GIT_IDENTIFIER": ref}
+    service |= {"READTHEDOCS_VERSION": name, "READTHEDOCS_VERSION_TYPE": kind}
+    service["READTHEDOCS_CANONICAL_URL"] = f"{site.url}en/{name}/"
+    job = site.job([])
+    job.build(env=service, status=status)
+    return job
+
+
+def release_on_read_the_docs(site, name, tag, canonical=None):
+    """Build and publish a version whose canonicals lead to `canonical`, and return its days."""
+    output = site.publish(on_read_the_docs(site, name, tag).out, f"en/{name}/")
+    url = f"{site.url}en/{canonical or name}/"
+    assert f'rel="canonical" href="{url}a/"' in (output / "a/index.html").read_text()
+    assert not (output / "robots.txt").exists()
+    return days(Output(output.folder, url))
+
+
+def test_read_the_docs(project, serve):
     site = started(project, serve)
     assert "jobs" not in yaml.safe_load(recipe("deploy", "Read the Docs"))["build"]
-    if canonical == "stable":
-        line = recipe("versions", "Read the Docs", "python")
-        project.code += line.replace("https://project.readthedocs.io/", site.url)
-        project.commit(DAYS["a"])
-
-    def build(name, tag, kind="tag", status=0):
-        service = {"READTHEDOCS": "True", "READTHEDOCS_GIT_IDENTIFIER": tag}
-        service |= {"READTHEDOCS_VERSION": name, "READTHEDOCS_VERSION_TYPE": kind}
-        service["READTHEDOCS_CANONICAL_URL"] = f"{site.url}en/{name}/"
-        job = site.job([])
-        job.build(env=service, status=status)
-        if status or kind == "external":
-            return job.log
-        output = site.publish(job.out, f"en/{name}/")
-        url = f"{site.url}en/{name if canonical == 'own' else canonical}/"
-        assert f'rel="canonical" href="{url}a/"' in (output / "a/index.html").read_text()
-        assert not (output / "robots.txt").exists()
-        return days(Output(output.folder, url))
-
-    assert build("stable", "1.0") == DAYS
+    assert release_on_read_the_docs(site, "stable", "1.0") == DAYS
     edit(project)
-    assert build("2.0", "2.0") == LATER
-    if canonical == "own":
-        with site.answering(503):
-            assert "[previous-unreadable]" in build("latest", "main", "branch", "fails")
-            assert "[previous-unreadable]" in build("7", "7", "external")
-        # A contributor's strict build has none of the service's variables.
-        project.build()
-    else:
-        project.page("index", "Text.\n\n\n\n")
-        project.commit("2023-01-01")
-        assert build("2.0", "2.0") == LATER
+    assert release_on_read_the_docs(site, "2.0", "2.0") == LATER
+    with site.answering(503):
+        assert (
+            "[previous-unreadable]" in on_read_the_docs(site, "latest", "main", status="fails").log
+        )
+        assert "[previous-unreadable]" in on_read_the_docs(site, "7", "7", "external").log
+    # A contributor's strict build has none of the service's variables.
+    project.build()
+
+
+def test_read_the_docs_with_canonicals_that_lead_to_stable(sphinx, serve):
+    site = started(sphinx, serve)
+    line = recipe("versions", "Read the Docs", "python")
+    sphinx.code += line.replace("https://project.readthedocs.io/", site.url)
+    assert release_on_read_the_docs(site, "1.0", "1.0", "stable") == DAYS
+    edit(sphinx)
+    assert release_on_read_the_docs(site, "1.0", "1.0", "stable") == LATER
 
 
 def test_telling_search_engines(mkdocs, serve):

@@ -10,7 +10,7 @@ import yaml
 
 from tests.support.mike import check_out, deploy
 from tests.support.output import Output
-from tests.support.project import cli, run, write
+from tests.support.project import cli, write
 from tests.support.recipes import (
     GITHUB_PULL_REQUEST,
     GITHUB_PUSH,
@@ -139,16 +139,21 @@ def test_a_tool_that_builds_every_version(sphinx, serve, command):
         pytest.skip("needs sphinx-multiversion and Sphinx 7")
     sphinx.page("old")
     sphinx.commit("2021-01-01")
+    script = recipe("versions", "sphinx-multiversion and sphinx-polyversion", "sh")
+    with site.answering(503):
+        follow([f"{command} >../log 2>&1", script], sphinx.root, "fails", SITE_URL=site.url)
+    assert not (sphinx.root / "public/sitemap-index.xml").exists()
+    shutil.rmtree(sphinx.root / "public")
     sphinx.git("tag", "v1.9")
     sphinx.source("old").unlink()
     sphinx.page("new")
+    # With a twin, the page's file cannot be found by its content alone.
+    shutil.copy(sphinx.source("new"), sphinx.root / "twin.txt")
     sphinx.commit("2022-01-01")
     sphinx.git("tag", "-a", "-m", "Release", "2.0")
     sphinx.edit("new")
     sphinx.commit("2023-01-01")
-    run(*command.split(), cwd=sphinx.root)
-    script = recipe("versions", "sphinx-multiversion and sphinx-polyversion", "sh")
-    follow(expecting_loopback(script), sphinx.root, SITE_URL=site.url)
+    follow([command, expecting_loopback(script)], sphinx.root, SITE_URL=site.url)
     output = site.publish(sphinx.root / "public")
     assert output.days() == {"stable/index.html": "2021-01-01", "stable/new.html": "2022-01-01"}
     assert tags(output / "main/new.html") == [f"{site.url}stable/new.html"]

@@ -93,7 +93,7 @@ def _judged_again(found: Fetched, other: Fetched, fetcher: ManifestFetcher) -> F
 def _numbered_name(manifest: Manifest, place: str) -> str:
     """Return the name with a number that a manifest's version has, or ""."""
     directories = filter(None, map(split_version, (manifest.site_url, folder_of(place))))
-    names = (getattr(manifest, "version", ""), *(each.name for each in directories))
+    names = (manifest.version, *(each.name for each in directories))
     return next(filter(number_of, names), "")
 
 
