@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sitemap_ext._generators import mike
 from sitemap_ext._generators.platforms import URL_VARIABLES, drops_html_suffix, find_platform
 from sitemap_ext._generators.services import current_service
+from sitemap_ext._generators.versions import version_in_site_root
 from sitemap_ext._messages import Message, SitemapError, notice, warning
 from sitemap_ext._options import Options, UrlStyle
 from sitemap_ext._protocol.urls import (
@@ -162,7 +163,7 @@ def for_mike_version(options: Options, site_url: str) -> tuple[Options, list[Mes
             for tag, url in options.languages.items()
         }
         options = replace(options, languages=languages)
-    if name := mike.version_in_site_root(site_url):
+    if name := version_in_site_root(site_url):
         text = (
             f"site_url ends in {name}/, and mike adds the version after it, so the sitemap lists "
             f"URLs under {site_url} that will not exist. Remove {name}/ from site_url."
