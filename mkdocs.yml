@@ -27,6 +27,7 @@ nav:
   - Tasks:
       - dates-in-ci.md
       - deploy.md
+      - last-deploy.md
       - page-dates.md
       - versions.md
       - pull-requests.md
