@@ -8,6 +8,8 @@ import sys
 import pytest
 
 from sitemap_ext import Options
+from sitemap_ext._cli import main
+from sitemap_ext._cli.flags import options_from_flags
 from tests.support.git import commit
 from tests.support.output import URL, Output, texts
 from tests.support.project import check, cli, html, write
@@ -185,3 +187,20 @@ def test_page_dates_need_no_site_url(built, tmp_path):
     log = cli("build", built, "--source", tmp_path / "docs", "--page-dates", status=1)
     assert "[no-site-url]" in log
     assert "2024-03-04" in (built / "b.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "value"),
+    [(["--git-fetch-history"], True), (["--no-git-fetch-history"], False), ([], None)],
+)
+def test_fetching_is_still_a_switch(flags, value):
+    parsed = main.commands["build"].make_context("build", flags).params
+    assert options_from_flags(parsed).get("git_fetch_history") is value
+
+
+def test_without_a_configuration_a_path_in_the_variable_starts_here(built, tmp_path):
+    cli("build", built, "--site-url", URL, "--previous", built)
+    shutil.copytree(built, tmp_path / "deployed")
+    env = {"SITEMAP_EXT_PREVIOUS": "deployed"}
+    log = cli("build", built, "--site-url", URL, "--previous", "other", cwd=tmp_path, env=env)
+    assert "since the last deploy 0 changed" in log

@@ -338,3 +338,30 @@ def test_generated_api_pages_are_dated_by_their_modules(mkdocs, plugin):
     cli("build", cwd=mkdocs.root)
     days = {link.partition("/")[2]: day for link, day in Output(mkdocs.out).days().items()}
     assert days == {"": OLD, "pkg/": OLD, "pkg/new/": NEW}
+
+
+@pytest.mark.parametrize("extension", ["markdown_include.include", "mdx_include"])
+def test_includes_in_braces(root, extension):
+    settings = f"{extension}: {{base_path: !relative $config_dir/docs}}"
+    write(root / "mkdocs.yml", f"site_url: {URL}\nmarkdown_extensions: [{settings}]")
+    write(root / "docs/a.md", "{! part.txt !}")
+    write(root / "docs/draft.md", r"\{! part.txt !}")
+    commit(root, NEW)
+    write(root / "docs/part.txt", "Part.")
+    commit(root, "2022-01-01")
+    cli("build", cwd=root)
+    assert Output(root / "site").days() == {"": OLD, "a.html": "2022-01-01", "draft.html": NEW}
+
+
+def test_the_plugin_and_the_command_both_count_an_inherited_file_as_configuration(mkdocs):
+    mkdocs.settings["INHERIT"] = "shared/base.yml"
+    mkdocs.options["previous"] = "../deployed"
+    mkdocs.file("shared/base.yml", "INHERIT: root.yml\n")
+    digests = []
+    for owner in ("One", "Another"):
+        mkdocs.file("shared/root.yml", f"copyright: {owner}\n")
+        manifest = mkdocs.build() / "sitemap-manifest.json"
+        digests.append(json.loads(manifest.read_bytes())["config"])
+        cli("build", cwd=mkdocs.root)
+        assert json.loads(manifest.read_bytes())["config"] == digests[-1]
+    assert digests[0] != digests[1]

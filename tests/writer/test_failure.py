@@ -84,14 +84,16 @@ def site(tmp_path):
 def fails_then_recovers(site, prelude):
     """Run the command after `prelude`, which makes writing fail, and then without it.
 
-    The imports come first, because another user may not be able to read root's files. No
-    bytecode or coverage is written, because the limit would cut it short.
+    A run on a copy imports everything first, because another user may not be able to read root's
+    files. No bytecode or coverage is written, because the limit would cut it short.
     """
     before = tree(site)
+    shutil.copytree(site, site.with_name("copy")).chmod(0o755)
     script = (
-        "import encodings.utf_8_sig, os, protego, resource, sitemap_ext._cli as c\n"
-        "import sitemap_ext._cli.project_config\n"
-        f"{prelude}\nc.main(['build', '.', '--site-url', '{URL}'])"
+        "import contextlib, os, resource, sitemap_ext._cli as c\n"
+        f"flags = ['--site-url', '{URL}']\n"
+        "with contextlib.suppress(SystemExit): c.main(['build', '../copy', *flags])\n"
+        f"{prelude}\nc.main(['build', '.', *flags])"
     )
     unmeasured = {"COVERAGE_PROCESS_START": ""}
     log = run(sys.executable, "-B", "-c", script, cwd=site, env=unmeasured, status=2)
