@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sitemap_ext._dates.change import HeldBack
 from sitemap_ext._dates.digests import digest
 from sitemap_ext._dates.edits import Edit, find_edits
-from sitemap_ext._dates.manifest import FormerPage, Manifest, PageState, parse_blocks
+from sitemap_ext._dates.manifest import UNKNOWN, FormerPage, Manifest, PageState, parse_blocks
 from sitemap_ext._dates.noise import site_key
 
 #: In a smaller site, a change to most pages says nothing about its cause.
@@ -55,6 +55,11 @@ class Predecessor(NamedTuple):
 def is_most(pages: int, total: int) -> bool:
     """Tell whether so many pages of a site are too many to have changed by chance."""
     return total >= _FEWEST_PAGES_FOR_GUARD and 2 * pages > total
+
+
+def has_known_inputs(old: PageState, new: PageState) -> bool:
+    """Tell whether a page's own files are all that can explain a change to it, but for tools."""
+    return bool(old.files and new.files) and UNKNOWN != old.other_files == new.other_files
 
 
 def url_digest(link: str) -> str:
@@ -113,7 +118,7 @@ def compare(
     """Compare the old and the new state of each page, out of the `total` that the site lists."""
     same_selectors = old.content_ignore == new.content_ignore
     differences = {link: compare_page(*pair, same_selectors) for link, pair in pairs.items()}
-    known = [link for link, (before, after) in pairs.items() if before.files and after.files]
+    known = [link for link, (before, after) in pairs.items() if has_known_inputs(before, after)]
 
     def unexplained() -> list[str]:
         return [n for n in known if differences[n].counts and not differences[n].is_touched]

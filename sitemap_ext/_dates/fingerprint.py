@@ -11,18 +11,20 @@ from msgspec.structs import replace
 
 from sitemap_ext._dates.choose import Request
 from sitemap_ext._dates.digests import LARGEST_TEXT, FileDigests, digest, digest_bytes
-from sitemap_ext._dates.manifest import BlockRole, BlockState, PageState, format_blocks
+from sitemap_ext._dates.manifest import UNKNOWN, BlockRole, BlockState, PageState, format_blocks
 from sitemap_ext._dates.noise import Circumstances, TextCleaner, link_key
 from sitemap_ext._dates.own_files import OwnFiles
 from sitemap_ext._files import read_file
 from sitemap_ext._html.anchors import find_anchors
-from sitemap_ext._html.blocks import DEEPEST, Block, PageContent, TooDeep
+from sitemap_ext._html.blocks import Block, PageContent, TooDeep
+from sitemap_ext._html.depth import DEEPEST
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
 from sitemap_ext._protocol.urls import is_html, path_of, resolve
 
 #: Tools differ in the spaces that they leave around punctuation.
 _SPACE_AT_PUNCTUATION = re.compile(r" (?:(?!\w)|(?<!\w ))")
+_TEMPLATE = re.compile(rb"\{%-?\s*extends\b|<(?:html|body)\b", re.I)
 _SIGNIFICANT_SPACE = str.maketrans(" \n", "\x01\x02")
 
 
@@ -61,14 +63,6 @@ def content_fingerprint(html: bytes) -> str:
     return digest(*(_words(each, clean) for each in blocks if each.role == "text"))
 
 
-def has_own_template(page: Page) -> bool:
-    """Tell whether one of a page's own files is a template, which can add to any part of it."""
-    name = page.meta.get("template")
-    if isinstance(name, str) and any(each.as_posix().endswith(name) for each in page.dependencies):
-        return True
-    return page.rendered and page.source is not None and is_html(page.source.name)
-
-
 class Fingerprinter:
     """Makes the fingerprints of one build."""
 
@@ -92,24 +86,38 @@ class Fingerprinter:
     def observe(
         self, request: Request, link: str, circumstances: Circumstances, old: PageState | None
     ) -> Observed:
-        """Make a page's fingerprint. If its HTML and its files are as in `old`, return that.
+        """Make a page's fingerprint, or take it from `old` if its HTML and files are the same."""
+        own, foreign = self._own_files.of(request)
+        state = self._read(request, link, circumstances, old, own)
+        others = UNKNOWN if foreign is None else self._digests.of(foreign)
+        return Observed(replace(state, other_files=others), own)
+
+    def _read(
+        self,
+        request: Request,
+        link: str,
+        circumstances: Circumstances,
+        old: PageState | None,
+        files: list[str],
+    ) -> PageState:
+        """Read a page, and add the sources of its images to its own `files`.
 
         Most pages of most deploys need no parsing, and most of the others need no blocks.
         """
-        page, files = request.page, self._own_files.of(request)
+        page = request.page
         data = self._digests.of(self._own_files.declared(request))
         if not (page.rendered or is_html(page.path)):
             data = digest(data, self._digests.of([self._site.directory / page.path]))
-            return Observed(self._state([_Parts("data", data)], files), files)
+            return self._state([_Parts("data", data)], files)
 
-        html, with_template = self._read_html(page.path), has_own_template(page)
+        html, with_template = self._read_html(page.path), any(map(_is_template, files))
         setting = digest(self._site.url, link, data, str(with_template), *self._ignored)
         start, end = html.find(b"<body"), html.rfind(b"</body>")
         body = digest(
             setting, digest_bytes(memoryview(html)[start:end] if 0 < start < end else html)
         )
         if old and old.body == body and old.files == self._digests.of(files):
-            return Observed(old, files)
+            return old
 
         content = _parse(html, page)
         sources = content.media_sources(with_template=with_template)
@@ -122,19 +130,18 @@ class Fingerprinter:
         markup = body if with_template or self._ignored else content.main and content.main.html
         main, body = digest(setting, markup or "", images), "" if images else body
         if old and old.main == main and old.files == self._digests.of(files):
-            return Observed(replace(old, body=body), files)
+            return replace(old, body=body)
 
         cleaner = TextCleaner(circumstances.stamps, self._directories, lambda: self._text(files))
         reader = _BlockReader(link, circumstances, cleaner.clean, media, self._digests, is_known)
         parts = list(map(reader.parts, content.blocks(self._ignored, with_template=with_template)))
-        state = replace(
+        return replace(
             self._state([*parts, _Parts("data", data)] if data else parts, files),
             body=body,
             main=main,
             stamps=circumstances.stamps if cleaner.found_stamp else (),
             anchors=tuple(find_anchors(content.main)) if content.main else (),
         )
-        return Observed(state, files)
 
     def _media(self, source: str, page: Page, link: str) -> _Media:
         url = resolve(self._site.url + link, source) or ""
@@ -234,3 +241,8 @@ def _parse(html: bytes, page: Page) -> PageContent:
             "the last deploy. Close its open tags, or exclude the page.",
             "too-deep",
         ) from None
+
+
+def _is_template(file: str) -> bool:
+    """Tell whether a file lays out a whole page, so that it can add to any part of it."""
+    return is_html(file) and os.path.isfile(file) and bool(_TEMPLATE.search(read_file(file)))

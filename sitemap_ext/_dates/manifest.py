@@ -20,6 +20,7 @@ FORMAT = 2
 FINGERPRINT_VERSION = 2
 #: In bytes. Every static host accepts a file of this size.
 LARGEST = 20 << 20
+UNKNOWN = "?"
 
 _Time = Annotated[datetime, Meta(tz=True)]
 _Commit = Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{12,64})?$")]
@@ -97,6 +98,8 @@ class PageState(Struct, frozen=True, omit_defaults=True):
     #: A digest of the page's own files, and a short one of each if there are several.
     files: str = ""
     each_file: str = ""
+    #: A digest of the installed files that the page shows, or UNKNOWN if it shows untraced ones.
+    other_files: str = ""
     #: Digests of the words and the images from the sources; of those and the links; and of all
     #: that a reader can see. They are empty in a manifest with older fingerprints.
     words: str = ""

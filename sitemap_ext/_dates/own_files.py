@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sitemap_ext._dates.choose import DateChooser, Request
-from sitemap_ext._dates.git.locate import is_within
+from sitemap_ext._dates.git.locate import is_installed, is_within
 from sitemap_ext._dates.inputs import Input, Inputs
 from sitemap_ext._generators.markup import COLLECTED_IMAGES, PLOTTED_IMAGE
 from sitemap_ext._model import Page, Site
@@ -25,15 +25,20 @@ class OwnFiles:
         self._chooser = chooser
         self._located: dict[str, Input] = {}
 
-    def of(self, request: Request) -> list[str]:
-        """Return a page's own files, apart from the images that only its HTML names."""
+    def of(self, request: Request) -> tuple[list[str], list[str] | None]:
+        """Return a page's own files, apart from images, and the installed files that it shows.
+
+        The second are None if it shows files that cannot be traced.
+        """
         page = request.page
-        files = [os.fspath(each) for each in page.dependencies if self._is_written(each, page)]
-        files += self.declared(request)
+        shown = self._chooser.finder.embedded_files(page)
         # A generated source follows from the other files, or from ones that are not known.
-        if page.source and not page.generated:
-            files.insert(0, os.fspath(page.source))
-        return files
+        own = [os.fspath(page.source)] if page.source and not page.generated else []
+        installed = []
+        for file in (*map(os.fspath, page.dependencies), *filter(None, shown)):
+            if self._is_written(file, page):
+                (installed if is_installed(self._locate(file).file) else own).append(file)
+        return [*own, *self.declared(request)], None if None in shown else installed
 
     def declared(self, request: Request) -> Sequence[str]:
         """Return the files that a page's `depends_on` names."""
@@ -66,7 +71,7 @@ class OwnFiles:
             self._located[file] = self._chooser.finder.locate(file)
         return self._located[file]
 
-    def _is_written(self, file: Path, page: Page) -> bool:
+    def _is_written(self, file: str | Path, page: Page) -> bool:
         path = os.fspath(file)
         if not os.path.isfile(path) or is_within(path, os.fspath(self._site.directory)):
             return False
@@ -87,7 +92,8 @@ class OwnFiles:
 
     @cached_property
     def _committed(self) -> set[Input]:
-        files = {each for page in self._pages for each in (page.source, *page.dependencies) if each}
+        shown = self._chooser.finder.embedded_files
+        files = {f for p in self._pages for f in (p.source, *p.dependencies, *shown(p)) if f}
         return self._chooser.git.committed(self._locate(f) for f in files if os.path.isfile(f))
 
 

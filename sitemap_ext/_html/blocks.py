@@ -6,7 +6,6 @@ short list of things that no reader sees. So an edit of a kind that nobody thoug
 
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -22,10 +21,7 @@ from sitemap_ext._generators.markup import (
     NOT_CONTENT,
     THEME_PARTS,
 )
-from sitemap_ext._html.head import parse
-
-#: The parser's time grows with the square of the depth. Browsers stop nesting at 512.
-DEEPEST = 2_000
+from sitemap_ext._html.depth import too_deep_at
 
 #: "output" is that of executed code. "unseen" has no words that surely are the page's own: it is
 #: hidden, or only a drawing or a script, or it lies outside the main content.
@@ -59,19 +55,10 @@ _DISPLAY_NONE = re.compile(r"display\s*:\s*none")
 _UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 _WRAP = re.compile(f" (?:(?=[{_UNSPACED}])|(?<=[{_UNSPACED}] ))")
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*", re.A)
-_TAG = re.compile(
-    rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)|<(/?)([a-z][\w-]*+)[^<>]*+(?<!/)>",
-    re.I | re.S,
-)
-#: The end tags of these are optional or do not exist, or the parser does not nest them.
-_NEVER_NESTED = frozenset(
-    b"a area base br col colgroup dd dt embed hr img input li link meta option p param source "
-    b"tbody td th thead tr track wbr".split()
-)
 
 
 class TooDeep(ValueError):
-    """A page nests more than DEEPEST elements."""
+    """A page nests its elements too deep to be parsed."""
 
 
 class Image(NamedTuple):
@@ -108,8 +95,9 @@ class PageContent:
     """A parsed page. Raises TooDeep."""
 
     def __init__(self, html: bytes) -> None:
-        _check_depth(html)
-        self._tree = parse(html)
+        if too_deep_at(html) is not None:
+            raise TooDeep
+        self._tree = LexborHTMLParser(html, encoding=True)
         self._main_selector, self.main = _main_content(self._tree)
 
     def blocks(self, ignored: Sequence[str] = (), *, with_template: bool = False) -> list[Block]:
@@ -313,7 +301,8 @@ def _start_tag(name: str, attributes: dict[str, str | None]) -> str:
     seen = sorted(
         f' {key}="{" ".join(sorted(value.split())) if key == "class" and value else value or ""}"'
         for key, value in attributes.items()
-        if key not in _UNSEEN_ATTRIBUTES and key not in own_too
+        # Python's <Thing object at 0x7f3a9c0d5e10>, if it is not escaped, is read as a tag.
+        if key not in _UNSEEN_ATTRIBUTES and key not in own_too and not key.startswith("0x")
     )
     if name in _NEUTRAL and not (seen and name not in ("meta", "link")) and not own:
         return ""
@@ -391,23 +380,3 @@ def _main_content(tree: LexborHTMLParser) -> tuple[str, LexborNode | None]:
         ):
             return selector, node
     return "", None
-
-
-def _check_depth(html: bytes) -> None:
-    """Raise TooDeep before the parser spends minutes on a page."""
-    if html.count(b"<") - html.count(b"</") <= DEEPEST:
-        return
-    stack: list[bytes] = []
-    is_open = Counter[bytes]()
-    for _, slash, name in _TAG.findall(html):
-        if not name or (name := name.lower()) in _NEVER_NESTED:
-            continue
-        if not slash:
-            stack.append(name)
-            is_open[name] += 1
-            if len(stack) > DEEPEST:
-                raise TooDeep
-        elif is_open[name]:
-            while (closed := stack.pop()) != name:
-                is_open[closed] -= 1
-            is_open[name] -= 1

@@ -109,6 +109,7 @@ UNSEEN = {
     "memory": both("<p><strong>Estimated memory usage:</strong> @ MB</p>", "9", "12"),
     "todo": both('<p class="todo-source">in /@/a.rst</p>'),
     "memory-address": both("<pre>&lt;Thing at 0x7f00000000@&gt;</pre>"),
+    "unescaped-address": both("<p>f(x=<Thing object at 0x7f00000000@>)</p>"),
     "set-order": ("f(x={'a', 'b'})", "f(x={'b', 'a'})"),
     "emoji": both('<img alt="🎉" src="https://cdn.jsdelivr.net/twemoji-@/1.svg">'),
 }
@@ -154,11 +155,10 @@ def test_without_main_content_the_body_counts_without_its_navigation(site):
 
 def test_a_pages_own_template_counts_outside_the_main_content_but_the_theme_does_not(site):
     template = site.root / "overrides/home.html"
-    own = {"meta": {"template": "home.html"}, "dependencies": (template,)}
     for hero, theme, day in (("A", "1", OLD), ("A", "2", NEW), ("B", "2", LATER)):
-        write(template, day)
+        write(template, f'{{% extends "main.html" %}} {day}')
         body = f"<nav>{theme}</nav><h1>{hero}</h1><main>Text</main><footer>{theme}</footer>"
-        site.page("home", body, **own)
+        site.page("home", body, dependencies=(template,))
         site.page("plain", body, source=day)
         assert site.deploy(day) == {"home": LATER if hero == "B" else OLD, "plain": OLD}
     assert site.causes("home") == [("text", "", "B", True)]

@@ -46,6 +46,23 @@ def test_an_upgrade_hides_no_edit_and_no_page_whose_files_are_unknown(site):
     assert [cause.held_back for cause in site.reported["p0"].causes] == ["mass-change"]
 
 
+def test_an_installed_module_explains_new_words_but_not_new_markup(site, tmp_path):
+    for version, day in ((1, OLD), (2, NEW)):
+        module = write(tmp_path / "lib/site-packages/other.py", f"VERSION = {version}")
+        fill(site, 8, f"<p>Name @ of version {version}</p>", dependencies=(module,))
+        site.page("restyled", f'<p class="theme-{version}">Name</p>', dependencies=(module,))
+        site.page("plain", "Text")
+        days = site.deploy(day)
+    assert days.keys() - moved(days) == {"restyled", "plain"}
+
+
+def test_no_guard_holds_back_pages_that_show_files_which_cannot_be_traced(site):
+    for version, day in ((1, OLD), (2, NEW)):
+        fill(site, 10, f"<p>Tag @ has {version} pages</p>", source="<!-- material/tags -->")
+        days = site.deploy(day)
+    assert set(days.values()) == {NEW}
+
+
 def test_link_targets_that_move_on_most_pages_hide_no_other_change(site):
     for version, day in ((1, OLD), (2, NEW)):
         fill(site, 12, "<p>Text @</p>")

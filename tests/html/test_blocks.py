@@ -3,7 +3,8 @@
 import pytest
 
 from sitemap_ext import SitemapError
-from sitemap_ext._html.blocks import DEEPEST, PageContent
+from sitemap_ext._html.blocks import PageContent
+from sitemap_ext._html.depth import DEEPEST
 from tests.support.deploys import Deploys
 from tests.support.project import html
 
