@@ -117,15 +117,6 @@ class PageState(Struct, frozen=True, omit_defaults=True):
     #: The ids that links may point to, in the page's order. None if they are not known.
     anchors: tuple[str, ...] | None = None
 
-    @property
-    def fingerprint(self) -> str:
-        return self.words
-
-    unstamped = fingerprint
-
-    def shows_the_same(self, other: "PageState") -> bool:
-        return self.content == other.content
-
 
 class FormerPage(Struct, frozen=True, omit_defaults=True):
     """A page that has left the sitemap, and may come back."""
@@ -165,10 +156,6 @@ class Manifest(Struct, frozen=True, kw_only=True):
     former: tuple[FormerPage, ...] = ()
     #: By the page's URL below the site URL.
     pages: dict[str, PageState]
-
-    @property
-    def scheme(self) -> tuple[int, str]:
-        return self.fingerprint_version, self.content_ignore
 
     @property
     def is_comparable(self) -> bool:

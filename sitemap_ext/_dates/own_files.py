@@ -34,7 +34,7 @@ class OwnFiles:
         shown = self._chooser.finder.embedded_files(page)
         # A generated source follows from the other files, or from ones that are not known.
         own = [os.fspath(page.source)] if page.source and not page.generated else []
-        installed = []
+        installed: list[str] = []
         for file in (*map(os.fspath, page.dependencies), *filter(None, shown)):
             if self._is_written(file, page):
                 (installed if is_installed(self._locate(file).file) else own).append(file)
