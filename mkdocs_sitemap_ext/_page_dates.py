@@ -1,6 +1,7 @@
 """The `page_dates` option in MkDocs' templates."""
 
 import re
+from datetime import date
 
 from jinja2 import Environment
 from mkdocs.config.defaults import MkDocsConfig
@@ -11,6 +12,9 @@ from sitemap_ext.host import Build
 
 _OTHER_KEY = "git_revision_date_localized"
 _OTHER_MARKUP = re.compile(r'<span class="git-revision-date-localized-plugin\b')
+_FACT = '<span class="md-source-file__fact"'
+#: The core takes both attributes out again.
+_HIDDEN = ' style="display:none" data-sitemap-ext-date="hidden"'
 
 
 def site_language(config: MkDocsConfig) -> str:
@@ -32,9 +36,21 @@ def offer_dates(build: Build, env: Environment, files: Files) -> None:
             _offer_date(file.page, build.theme_date(file.dest_uri))
 
 
+def hide_empty_date(build: Build, page: Page, html: str) -> str:
+    """Hide Material's icon until it has a date, so that a PDF of the page shows no lone icon."""
+    if not build.date_variables or (start := html.find(_FACT, html.rfind("<aside"))) < 0:
+        return html
+    end = start + len(_FACT)
+    at = html.find(build.theme_date(page.file.dest_uri), end)
+    is_in_fact = at > 0 and html.count("</span>", end, at) == 1
+    return html[:end] + _HIDDEN + html[end:] if is_in_fact else html
+
+
 def _offer_date(page: Page, placeholder: str) -> None:
     """Set the metadata that themes read, also where a git date plugin has set it."""
-    page.meta["revision_date"] = placeholder
+    # A template may call the methods of a real date.
+    if not isinstance(page.meta.get("revision_date"), date):
+        page.meta["revision_date"] = placeholder
     if not (other := page.meta.get(_OTHER_KEY)):
         return
     if _OTHER_MARKUP.match(str(other)):

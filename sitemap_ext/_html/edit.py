@@ -52,11 +52,11 @@ _NOT_PLAIN = "|".join((*_OPAQUE, "script", "style", "title", "plaintext", "pre",
 _HEAD_CONTENT = re.compile(
     f"(?:{_IN_HEAD}|<(?:html|head){_REST_OF_TAG})*+".encode(), re.I | re.DOTALL
 )
-_ANY_CONTENT = re.compile(
+#: Few pages need it, and it is slow to compile.
+_ANY_CONTENT = (
     f"(?:[^<]++|{_IN_HEAD}|{'|'.join(map(_element, _OPAQUE))}"
-    f"|<(?!(?:{_NOT_PLAIN}){_END_OF_NAME})/?[a-z][^\\s/>]*+{_REST_OF_TAG})*+".encode(),
-    re.I | re.DOTALL,
-)
+    f"|<(?!(?:{_NOT_PLAIN}){_END_OF_NAME})/?[a-z][^\\s/>]*+{_REST_OF_TAG})*+"
+).encode()
 _TAG = re.compile(_VOID_TAG.encode(), re.I)
 _START_TAG = re.compile(rf"<([a-z][^\s/>]*+){_REST_OF_TAG}".encode(), re.I)
 _ATTRIBUTE = re.compile(rf"([\s/]*+)([^\s/>=]++)(?:\s*+=\s*+({_VALUE}))?".encode())
@@ -170,7 +170,8 @@ class Editor:
         if past_strays:
             ends = (lowered.find(tag, self.head_end) for tag in (b"<body", b"</head>"))
             end = next((each for each in ends if each >= 0), 0)
-            tags += self._void_tags(lowered, words, _ANY_CONTENT, self.head_end, end)
+            content = re.compile(_ANY_CONTENT, re.I | re.DOTALL)
+            tags += self._void_tags(lowered, words, content, self.head_end, end)
         return tags
 
     def _void_tags(

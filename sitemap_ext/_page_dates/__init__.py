@@ -47,6 +47,7 @@ class PageDates:
         self, directory: Path, format_date: DateFormat | None, language: str | None = None
     ) -> None:
         self._directory = directory
+        self._prefix = os.path.join(directory, "")
         self._format_date = format_date
         self._language = language or "en"
         #: True once a placeholder for a certain page has been handed out.
@@ -96,7 +97,7 @@ class PageDates:
     def show(self, pages: Iterable[PageToDate], options: Options) -> list[Message]:
         """Give each page its date, or none."""
         by_path = {each.page.path: each for each in pages}
-        codes = {theme_code(path): path for path in by_path} if self._names_pages else {}
+        codes = {theme_code(path): path for path in by_path}
         rules = Rules(options.rules)
 
         @cache
@@ -157,16 +158,16 @@ class PageDates:
         for page in pages:
             is_page = page.rendered or is_html(page.path)
             is_wanted = is_page if html else not is_page and page.path.endswith(_DATA_FILES)
-            if is_wanted and os.path.isfile(os.path.join(self._directory, page.path)):
+            if is_wanted and os.path.isfile(self._prefix + page.path):
                 yield page
 
     def _read(self, path: str) -> bytes:
-        return read_file(os.path.join(self._directory, path))
+        return read_file(self._prefix + path)
 
     def _save(self, path: str, stored: bytes, new: bytes) -> None:
         if new == stored:
             return
-        file = os.path.join(self._directory, path)
+        file = self._prefix + path
         modified = os.stat(file).st_mtime_ns
         self._writer.write(file, new)
         # Generators compare this time with the source's, so it must not jump to the present.

@@ -58,9 +58,12 @@ class DateEditor:
 
     def __init__(self, stored: bytes, code: str) -> None:
         self._editor = editor = Editor(stored)
-        if MARK in editor.data:
-            editor.apply(list(self._undo()))
         self._found = list(find_placeholders(editor.data, is_utf_8=editor.is_utf_8))
+        # Only these pages can have marks, and the others need no search of the whole page.
+        is_dated = editor.data.find(_PROPERTY, 0, editor.head_end) >= 0
+        if (is_dated or self._found) and (undo := list(self._undo())):
+            editor.apply(undo)
+            self._found = list(find_placeholders(editor.data, is_utf_8=editor.is_utf_8))
         self._in_text = {
             each
             for each in self._found
@@ -78,9 +81,12 @@ class DateEditor:
     def _undo(self) -> Iterator[Change]:
         editor = self._editor
         for tag in editor.select(f"[{MARK.decode()}]"):
-            if (end_tag := editor.end_tag(tag)) is None:
+            if (value := tag.value(MARK)) == b"hidden":
+                attributes = filter(None, map(tag.attributes.get, (MARK, b"style")))
+                yield from (Change(*each.span()) for each in attributes)
+            elif (end_tag := editor.end_tag(tag)) is None:
                 continue
-            if (value := tag.value(MARK)) == b"words":
+            elif value == b"words":
                 yield from (Change(tag.start, tag.end), Change(*end_tag))
             else:
                 was = placeholder(value.decode()).encode() if value.isdigit() else b""

@@ -55,8 +55,8 @@ class _Spelling:
         self.clue = clue
         self.start = encode(_START)
         self.digits = {encode(each): str(number) for number, each in enumerate(_DIGITS)}
-        self.digit = re.compile(b"|".join(map(re.escape, self.digits)))
-        self.run = re.compile(b"%s(?:%s)*+" % (re.escape(self.start), self.digit.pattern))
+        self.digit = b"|".join(map(re.escape, self.digits))
+        self.run = b"%s(?:%s)*+" % (re.escape(self.start), self.digit)
 
 
 _SPELLINGS = (
@@ -79,8 +79,9 @@ class Found(NamedTuple):
 
 def find_placeholders(data: bytes, *, is_utf_8: bool) -> Iterator[Found]:
     for spelling in _SPELLINGS if is_utf_8 else (*_SPELLINGS, _REFERENCES):
-        if (clue := data.find(spelling.clue)) >= 0:
-            for run in spelling.run.finditer(data, max(clue - len(spelling.start), 0)):
-                digits = spelling.digit.findall(run[0], len(spelling.start))
+        clue, size = data.find(spelling.clue), len(spelling.start)
+        if clue >= 0 and (first := data.find(spelling.start, max(clue - size, 0))) >= 0:
+            for run in re.compile(spelling.run).finditer(data, first):
+                digits = re.findall(spelling.digit, run[0][size:])
                 code = "".join(map(spelling.digits.__getitem__, digits))
                 yield Found(*run.span(), code, spelling.escape)

@@ -8,9 +8,11 @@ from sitemap_ext._generators.markup import MAIN_CONTENT
 from sitemap_ext._html.edit import Change, Editor, Tag
 from sitemap_ext._page_dates.phrase import Range
 
-#: The attribute of every element that `page_dates` puts into a page. The value "added" means
-#: that the whole element is ours, and "words" that it holds a template's words around a date.
-#: Any other value is the code of the placeholder that the element took the place of.
+#: The attribute of every element that `page_dates` puts into a page. Its value is one of:
+#: - "added": the whole element is ours;
+#: - "words": it holds a template's words around a date;
+#: - "hidden": it is the theme's, and an adapter has given it a style that hides it until now;
+#: - the code of the placeholder that the element took the place of.
 MARK = b"data-sitemap-ext-date"
 ADDED = MARK + b'="added"'
 
@@ -41,13 +43,20 @@ class ThemeDate(NamedTuple):
     text: Range
 
 
+def _main_content(editor: Editor) -> Tag | None:
+    # Most of a page is the navigation before this attribute. A search from the end skips that.
+    last = editor.data.rfind(b'role="main"')
+    outer = next(editor.select("[role=main]", last), None) if last >= 0 else None
+    start = outer.start if outer else editor.head_end
+    return next((tag for each in MAIN_CONTENT for tag in editor.select(each, start)), None)
+
+
 class Layout:
     """The parts of one page that concern its visible date."""
 
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        found = (next(editor.select(each, editor.head_end), None) for each in MAIN_CONTENT)
-        self._main = next(filter(None, found), None)
+        self._main = _main_content(editor)
         self._start = self._main.end if self._main else editor.head_end
         self._is_material = bool(self._main and b"md-content__inner" in self._main.value(b"class"))
 

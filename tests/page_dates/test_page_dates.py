@@ -208,11 +208,15 @@ def test_another_plugins_date_gives_way_and_a_copy_shows_no_placeholder(mkdocs):
     mkdocs.commit(NEW)
     site = mkdocs.rebuild("--clean")
     assert_agreement(site)
+    assert set(site.days().values()) == {OLD}
     assert f"Text. {OLD_WORDS} At first" in text_of(site, "")
     assert f"Edited on {OLD_WORDS}. At first" in text_of(site, "typed")
     assert "Text. At first" in text_of(site, "quiet")
-    visible = "".join(filter(str.isprintable, words(mkdocs.root / "copy-index.html")))
-    assert "Text.  At first" in visible
+    copy = mkdocs.root / "copy-typed.html"
+    assert "Edited on ." in "".join(filter(str.isprintable, words(copy)))
+    styles = [each.attrs.get("style") for each in parsed(copy).css(".md-source-file__fact")]
+    assert styles == ["display:none", None]
+    assert not parsed(site / "index.html").css(".md-source-file [style]")
 
 
 def test_a_build_that_stops_leaves_no_placeholder(dated):
