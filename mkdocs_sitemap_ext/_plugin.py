@@ -99,6 +99,11 @@ class SitemapPlugin(BasePlugin):  # type: ignore[type-arg]
         if page.canonical_url:
             page.canonical_url = self._build.canonical_url(page.canonical_url)
 
+    # Before a PDF exporter copies the page.
+    @event_priority(100)
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        return _page_dates.hide_empty_date(self._build, page, output)
+
     @event_priority(-200)
     def on_env(self, env: Any, /, *, config: MkDocsConfig, files: Files) -> None:
         self._collector.add(files, config)
