@@ -32,7 +32,8 @@ class Locator:
 
     def add_root(self, directory: str) -> None:
         """Treat a directory as the root of a repository, although it has no `.git`."""
-        self._repositories[directory] = directory
+        # Directories below it may be cached as lying in no repository.
+        self._repositories = {directory: directory}
 
     def follow(self, path: str) -> tuple[str, tuple[str, ...]]:
         """Return the real path of an existing absolute path, and every symlink on the way to it."""
