@@ -22,7 +22,7 @@ from sitemap_ext._dates.manifest import (
     summarised,
 )
 from sitemap_ext._dates.own_files import OwnFiles
-from sitemap_ext._dates.redate import Redater, commit_time, from_git, name_digest
+from sitemap_ext._dates.redate import Redater, commit_time, from_git
 from sitemap_ext._dates.survey import Survey, SurveyedPage
 from sitemap_ext._dates.undo import Dates, Undo, standing
 from sitemap_ext._generators.versions import release_name
@@ -101,8 +101,7 @@ class Deploy:
 
     def _lastmod(self, link: str, date: Dating) -> Lastmod:
         page = self._pages[link]
-        names = map(self._own_files.name, page.own_files) if date.file else ()
-        file = next((each for each in names if name_digest(each) == date.file), None)
+        file = self._own_files.named(page.own_files, date.file) if date.file else None
         is_new = page.was is None or page.difference.counts
         commit, moved = date.commit or None, self._moved(link, page)
         return Lastmod(date.time, "deploy" if is_new else "previous", file, commit, moved=moved)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 
@@ -13,10 +14,7 @@ LARGEST_TEXT = 1 << 23
 
 def digest(*texts: str, length: int = 11) -> str:
     """Return the start of the texts' SHA-256, with six bits in each character."""
-    return digest_bytes("\0".join(texts).encode(errors="surrogatepass"), length)
-
-
-def digest_bytes(data: bytes | memoryview, length: int = 11) -> str:
+    data = "\0".join(texts).encode(errors="surrogatepass")
     return urlsafe_b64encode(hashlib.sha256(data).digest())[:length].decode()
 
 
@@ -31,7 +29,7 @@ class FileDigests:
 
         It is empty if none of the files exists. Manifests of format 1 hold the same digests.
         """
-        found = sorted(set(filter(None, (self._file(os.fspath(path)) for path in paths))))
+        found = sorted({self._file(os.fspath(path)) for path in paths} - {""})
         return hashlib.sha256("\0".join(found).encode()).hexdigest()[:16] if found else ""
 
     def short(self, path: str) -> str:
@@ -40,12 +38,18 @@ class FileDigests:
 
     def _file(self, path: str) -> str:
         if path not in self._known:
-            self._known[path] = _hash_file(path) if os.path.isfile(path) else ""
+            self._known[path] = _hash_file(path)
         return self._known[path]
 
 
 def _hash_file(path: str) -> str:
-    if os.path.getsize(path) <= LARGEST_TEXT:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ""
+    if not stat.S_ISREG(status.st_mode):
+        return ""
+    if status.st_size <= LARGEST_TEXT:
         return hashlib.sha256(read_file(path).replace(b"\r\n", b"\n")).hexdigest()
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

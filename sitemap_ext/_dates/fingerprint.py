@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sitemap_ext._dates.choose import Request
-from sitemap_ext._dates.digests import LARGEST_TEXT, FileDigests, digest, digest_bytes
+from sitemap_ext._dates.digests import LARGEST_TEXT, FileDigests, digest
 from sitemap_ext._dates.manifest import UNKNOWN, BlockRole, BlockState, PageState, format_blocks
 from sitemap_ext._dates.noise import Circumstances, TextCleaner, link_key
 from sitemap_ext._dates.own_files import OwnFiles
@@ -58,7 +59,7 @@ def content_fingerprint(html: bytes) -> str:
     try:
         blocks = PageContent(html).blocks()
     except TooDeep:
-        return digest_bytes(html)
+        return digest(_body_checksum(html))
     clean = TextCleaner((), (), str).clean
     return digest(*(_words(each, clean) for each in blocks if each.role == "text"))
 
@@ -111,11 +112,8 @@ class Fingerprinter:
             return self._state([_Parts("data", data)], files)
 
         html, with_template = self._read_html(page.path), any(map(_is_template, files))
-        setting = digest(self._site.url, link, data, str(with_template), *self._ignored)
-        start, end = html.find(b"<body"), html.rfind(b"</body>")
-        body = digest(
-            setting, digest_bytes(memoryview(html)[start:end] if 0 < start < end else html)
-        )
+        setting = (self._site.url, link, data, str(with_template), *self._ignored)
+        body = digest(_body_checksum(html), *setting)
         if old and old.body == body and old.files == self._digests.of(files):
             return old
 
@@ -128,7 +126,7 @@ class Fingerprinter:
         # The HTML of a page does not show that one of its images has changed.
         images = self._digests.of(filter(None, (f for each in media.values() for f in each)))
         markup = body if with_template or self._ignored else content.main and content.main.html
-        main, body = digest(setting, markup or "", images), "" if images else body
+        main, body = digest(markup or "", images, *setting), "" if images else body
         if old and old.main == main and old.files == self._digests.of(files):
             return replace(old, body=body)
 
@@ -230,6 +228,13 @@ def _block_state(parts: _Parts) -> BlockState:
     role, words, *others = parts
     short = (text and digest(text, length=2) for text in others)
     return BlockState(role, words and digest(words, length=4), *short)
+
+
+def _body_checksum(html: bytes) -> str:
+    """Every page of every deploy needs this, and SHA-256 would take five times as long."""
+    start, end = html.find(b"<body"), html.rfind(b"</body>")
+    body = memoryview(html)[start:end] if 0 < start < end else html
+    return f"{len(body)} {zlib.crc32(body)}"
 
 
 def _parse(html: bytes, page: Page) -> PageContent:

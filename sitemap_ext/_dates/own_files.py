@@ -4,13 +4,20 @@ import os
 import posixpath
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from sitemap_ext._dates.choose import DateChooser, Request
+from sitemap_ext._dates.digests import digest
 from sitemap_ext._dates.git.locate import is_installed, is_within
 from sitemap_ext._dates.inputs import Input, Inputs
 from sitemap_ext._generators.markup import COLLECTED_IMAGES, PLOTTED_IMAGE
 from sitemap_ext._model import Page, Site
+
+
+def name_digest(name: str | None) -> str:
+    """Return what the manifest holds in place of a file's name."""
+    return digest(name, length=5) if name else ""
 
 
 class OwnFiles:
@@ -65,6 +72,12 @@ class OwnFiles:
     def name(self, file: str) -> str:
         """Return a file's path from the repository's root."""
         return self._chooser.finder.name(self._locate(file).file)
+
+    def named(self, files: Sequence[str], wanted: str) -> str | None:
+        """Return the name of the file that `name_digest` gave this digest for, if there is one."""
+        # Most files need not be located, which is slow.
+        names = chain(map(self._chooser.finder.name, files), map(self.name, files))
+        return next((each for each in names if name_digest(each) == wanted), None)
 
     def _locate(self, file: str | Path) -> Input:
         if (file := os.fspath(file)) not in self._located:

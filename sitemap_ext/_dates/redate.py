@@ -8,19 +8,13 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from sitemap_ext._dates.choose import DateChooser
-from sitemap_ext._dates.digests import digest
 from sitemap_ext._dates.git.history import CLOCK_SKEW
 from sitemap_ext._dates.manifest import Dating, Manifest, PageState
-from sitemap_ext._dates.own_files import OwnFiles
+from sitemap_ext._dates.own_files import OwnFiles, name_digest
 from sitemap_ext._dates.survey import SurveyedPage
 from sitemap_ext._dates.undo import ABBREVIATED, Behind, Dates, Undo, standing, with_new_date
 from sitemap_ext._model import Lastmod
 from sitemap_ext._protocol.times import build_clock, instant
-
-
-def name_digest(name: str | None) -> str:
-    """Return what the manifest holds in place of a file's name."""
-    return digest(name, length=5) if name else ""
 
 
 def from_git(answer: Lastmod) -> Dates:
