@@ -1,14 +1,12 @@
 """mike, which builds each version of an MkDocs site into a directory of its own."""
 
 import os
-import re
 from urllib.parse import quote
 
 from msgspec import Struct
 
 #: The file at the root of the site that lists its versions.
 VERSION_LIST = "versions.json"
-_VERSION_LIKE = re.compile(r"latest|stable|v?\d+(?:\.(?:\d+|x))+")
 
 
 class ListedVersion(Struct):
@@ -34,14 +32,3 @@ def split_site_url(site_url: str) -> tuple[str, str]:
     # With `canonical_version`, the last directory is an alias.
     parent, _, name = site_url[:-1].rpartition("/")
     return (site_url, "") if parent.endswith(":/") else (f"{parent}/", f"{name}/")
-
-
-def version_in_site_root(site_url: str) -> str | None:
-    """Return the version or alias at the end of `site_url` in mkdocs.yml, if there is one.
-
-    mike appends the version to that URL, but does not publish the site below such a directory.
-    """
-    root, version = split_site_url(site_url)
-    parent, _, name = root[:-1].rpartition("/")
-    is_version = f"{name}/" == version or _VERSION_LIKE.fullmatch(name)
-    return name if building_version() and is_version and not parent.endswith(":/") else None

@@ -246,7 +246,7 @@ def _explain(error: Exception, host: str, timeout: float) -> NoAnswer:
         return _NoNetwork(f"the name of {host} was not found", sent=False)
     if isinstance(error, exceptions.NewConnectionError):
         if getattr(error.__cause__, "errno", None) in _NO_NETWORK:
-            return _NoNetwork(f"the network is unreachable, and so is {host}", sent=False)
+            return _NoNetwork("the network is unreachable", sent=False)
         # Debian's package builds turn the network off with a proxy that refuses everything.
         kind = _NoNetwork if is_proxy else _Dropped
         return kind(f"no connection to {host} could be made", sent=False)

@@ -279,14 +279,14 @@ def test_after_one_deploy_with_history_a_depth_1_clone_dates_every_page(project,
     project.page("new")
     project.commit(NEW)
     clone = project.clone("--depth=1")
-    assert clone.build().days() == {
+    assert clone.build(env={"CI": "woodpecker"}).days() == {
         "": "2019-01-01",
         "reflowed/": "2019-01-01",
         "later/": OLD,
         "edited/": NEW,
         "new/": NEW,
     }
-    assert "sitemap-ext: [" not in clone.log
+    assert "[first-deploy]" not in clone.log
     assert clone.git("rev-parse", "--is-shallow-repository") == "true"
 
 

@@ -124,7 +124,7 @@ def test_an_old_commit_that_is_built_late_takes_its_dates_from_git(site):
     site.publish("latest")
     git(site.root, "checkout", "-q", "HEAD~")
     assert (site.day_in("1.0/"), site.codes) == (FIRST, ["first-deploy"])
-    assert "newer than the commit that is built" in site.report.messages[0].text
+    assert "newer than the built commit" in site.report.messages[0].text
 
 
 def test_the_tags_show_that_an_alias_with_no_number_is_ahead(site):

@@ -79,7 +79,7 @@ class ManifestFetcher:
 
         Raise SitemapError if a newer release wrote it.
         """
-        place = self.locate(place)
+        place = self._locate(place)
         name = str(place) if isinstance(place, Path) else place.partition("?")[0]
         file = self._read(place)
         cause, answer = file.cause, file.answer
@@ -101,7 +101,7 @@ class ManifestFetcher:
                 cause = "missing"
         return Fetched(name, None, cause, answer, file.status)
 
-    def locate(self, place: str | Path) -> str | Path:
+    def _locate(self, place: str | Path) -> str | Path:
         """Return the manifest's own path or URL."""
         if isinstance(place, Path):
             return place / self._name if place.is_dir() else place
@@ -217,9 +217,8 @@ class ManifestFetcher:
             failure = outage(place, error)
             return _File(place, b"", failure.cause, failure.answer)
         except Unreadable as error:
-            return _File(
-                place, b"", "damaged" if error.code == "too-big" else "refused", str(error)
-            )
+            is_too_big = error.code == "too-big"
+            return _File(place, b"", "damaged" if is_too_big else "refused", str(error))
         is_outage = reply.status >= 500 or reply.status in (408, 429)
         cause: Cause = "outage" if is_outage else "refused"
         cause = "missing" if reply.status in (404, 410) else cause

@@ -111,9 +111,7 @@ class _Release:
         if higher := self.higher_version(found.manifest, found.place):
             return Fetched(found.place, None, "missing", f"it is of a higher version, {higher}")
         if self._commit_time is not None and _time_of(found.manifest) > self._commit_time:
-            return Fetched(
-                found.place, None, "missing", "it is newer than the commit that is built"
-            )
+            return Fetched(found.place, None, "missing", "it is newer than the built commit")
         return found
 
     def higher_version(self, manifest: Manifest, place: str) -> str | None:
