@@ -1,6 +1,7 @@
 """The `page_dates` option: write each page's sitemap date into the page."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -28,6 +29,8 @@ DateFormat = Callable[[date, Page], str]
 
 #: Feeds and search indexes, into which a template or a plugin may copy the pages' metadata.
 _DATA_FILES = (".xml", ".rss", ".atom", ".json", ".txt")
+#: Tells a page with an unusual suffix from a file such as a PDF that a generator has rendered.
+_HTML_START = re.compile(rb"<(?:!doctype\s+)?html", re.I)
 
 
 class PageToDate(NamedTuple):
@@ -116,6 +119,8 @@ class PageDates:
                     partial(date_of, language),
                 )
                 stored = self._read(page.path)
+                if not (is_html(page.path) or _HTML_START.search(stored, 0, 1024)):
+                    continue
                 try:
                     editor = DateEditor(stored, theme_code(page.path))
                     self._save(page.path, stored, editor.dated(wanted))

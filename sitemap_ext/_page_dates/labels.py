@@ -1,4 +1,4 @@
-"""The words "Last updated" in the languages that Material and Sphinx are translated into."""
+"""The words "Last updated" in nearly all of the languages of Material and Sphinx."""
 
 _LABELS = {
     "af": "Laas bygewerk",
@@ -8,6 +8,7 @@ _LABELS = {
     "bg": "Последна актуализация",
     "bn": "সর্বশেষ হালনাগাদ",
     "ca": "Darrera actualització",
+    "ckb": "دوایین نوێکردنەوە",
     "cs": "Poslední aktualizace",
     "cy": "Diweddarwyd ddiwethaf",
     "da": "Senest opdateret",
@@ -20,6 +21,7 @@ _LABELS = {
     "eu": "Azken eguneratzea",
     "fa": "آخرین به‌روزرسانی",
     "fi": "Viimeksi päivitetty",
+    "fil": "Huling na-update",
     "fr": "Dernière mise à jour",
     "gl": "Última actualización",
     "he": "עדכון אחרון",
@@ -60,7 +62,6 @@ _LABELS = {
     "ta": "கடைசியாகப் புதுப்பிக்கப்பட்டது",
     "te": "చివరి నవీకరణ",
     "th": "อัปเดตล่าสุด",
-    "fil": "Huling na-update",
     "tr": "Son güncelleme",
     "uk": "Останнє оновлення",
     "ur": "آخری اپ ڈیٹ",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sitemap_ext._html.edit import Change, Editor, Tag
+from sitemap_ext._html.edit import CannotEdit, Change, Editor, Tag
 from sitemap_ext._page_dates.phrase import Range, phrase_around, with_empty_wrappers
 from sitemap_ext._page_dates.placeholders import (
     ISO,
@@ -101,6 +101,8 @@ class DateEditor:
     def dated(self, wanted: Wanted) -> bytes:
         """Return the page with its date in the head, and once in the text. Raises CannotEdit."""
         editor = self._editor
+        if b"\0" in editor.data[:1024]:
+            raise CannotEdit("it has null bytes, as UTF-16 without a BOM does")
         self._show(wanted)
         added = self._head_tags(wanted.date)
         if wanted.date and self._is_final and _FINAL not in editor.data:

@@ -13,32 +13,30 @@ _WRAPPERS = (*_INLINE, b"p", b"div", b"aside")
 _END_TAG = re.compile(rb"\s*+</([a-z]+)\s*>", re.I)
 _FULL_STOP = r"[.!?](?=\s|<|\Z)|。"
 _COLON = "(?::|\N{FULLWIDTH COLON})"
-_SEPARATOR = r", |[ ]?(?:\||·|•|—|- |&(?:middot|bull|[mn]dash);|" "\N{EN DASH})"
+_SEPARATOR = ", | ?(?:[|]|·|•|\N{EN DASH}|—|- |&(?:middot|bull|[mn]dash);)"
 _BEFORE = re.compile(rf"(?:{_FULL_STOP})[^\S\n]*|\n\s*|>|(?P<separator>{_SEPARATOR})".encode())
 _AFTER = re.compile(rf"{_FULL_STOP}|(?={_SEPARATOR}|\n|<|\Z)".encode())
 #: A label such as "Updated:" may have an element or a line of its own.
 _LABEL = re.compile(
     rf"<(b|strong|em|i|span)\b[^<>]*>[^<>]*{_COLON}\s*</\1>\s*\Z|{_COLON}\s+\Z".encode()
 )
-_COPYRIGHT = re.compile(r"©|&copy;|&#169;|\(c\)|copyright".encode(), re.I)
+COPYRIGHT = re.compile(r"©|&copy;|&#169;|\(c\)|copyright".encode(), re.I)
 
 
 def phrase_around(editor: Editor, date: Range, *, past_tags: bool) -> Range:
     """Return the date's part of its sentence. `past_tags` also takes it from around <b>date</b>."""
     data = editor.data
     start, end = _widen(editor, date, _INLINE) if past_tags else date
-    first, window = start, max(start - _WINDOW, 0)
-    text = data[window:start]
-    if past_tags and (label := _LABEL.search(text)):
-        first = window + label.start()
-    if data[first : first + 1] != b"<" or first == start:
-        stops = list(_BEFORE.finditer(data, window, first))
-        if stops:
-            first = stops[-1].start() if stops[-1]["separator"] else stops[-1].end()
+    window = max(start - _WINDOW, 0)
+    label = _LABEL.search(data, window, start) if past_tags else None
+    first = label.start() if label else start
+    is_element = bool(label and label[1])
+    if not is_element and (stops := list(_BEFORE.finditer(data, window, first))):
+        first = stops[-1].start() if stops[-1]["separator"] else stops[-1].end()
     stop = _AFTER.search(data, end, end + _WINDOW)
     last = stop.end() if stop and stop.end() < end + _WINDOW else end
     words = data[first:start] + data[end:last]
-    return (first, last) if words.strip() and not _COPYRIGHT.search(words) else (start, end)
+    return (first, last) if words.strip() and not COPYRIGHT.search(words) else (start, end)
 
 
 def with_empty_wrappers(editor: Editor, removed: Range) -> Range:

@@ -13,7 +13,11 @@ _CODE = re.compile(r"%(-?)(.)")
 #: The strftime codes for names, as Babel's patterns. Python would use the machine's language.
 _NAMES = {"a": "EEE", "A": "EEEE", "b": "MMM", "h": "MMM", "B": "MMMM", "p": "a"}
 #: How Sphinx and Material spell some languages.
-_SPELLINGS = {"sr@latin": "sr_Latn", "sh": "sr_Latn", "tl": "fil"}
+_SPELLINGS = {"ku-IQ": "ckb", "sr@latin": "sr_Latn", "sh": "sr_Latn", "tl": "fil"}
+_ENGLISH_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
+    *("October", "November", "December"),
+)
 
 
 def in_zone(value: date, zone: str | None) -> date:
@@ -27,6 +31,9 @@ def in_zone(value: date, zone: str | None) -> date:
 
 def date_text(value: date, form: str, language: str) -> str:
     """Apply a value of `page_date_format`. In an unknown language, a named format gives digits."""
+    if (form, language) == ("long", "en"):
+        # The default needs none of Babel's data, which is slow to load.
+        return f"{_ENGLISH_MONTHS[value.month - 1]} {value.day}, {value.year}"
     locale = _locale(language)
     if "%" in form:
         moment = value if isinstance(value, datetime) else datetime.combine(value, time(), UTC)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sitemap_ext._generators.markup import MAIN_CONTENT
 from sitemap_ext._html.edit import Change, Editor, Tag
-from sitemap_ext._page_dates.phrase import Range
+from sitemap_ext._page_dates.phrase import COPYRIGHT, Range
 
 #: The attribute of every element that `page_dates` puts into a page. Its value is one of:
 #: - "added": the whole element is ours;
@@ -29,8 +29,13 @@ _CLOCK = (
 #: Material's facts about a page differ only in their icons and in their translated titles.
 _NOT_UPDATED = re.compile(rb"<nav\b|M14\.47 15\.08")
 _ICON = re.compile(rb"\s*<span\b.*?</span>", re.DOTALL)
-#: In Sphinx's own themes, the date is a line of the footer that has no element.
-_FOOTER_LINE = re.compile(rb"^[ \t]*+(?!&#169;)([^<>\n]*\b\d{4}\b[^<>\n]*?)\r?$", re.M)
+#: In Sphinx's own themes, the date has no element. It is the footer's last line, or the one before
+#: the link to Sphinx.
+_FOOTER_LINE = re.compile(
+    rb"^[ \t]*+((?=[^<>\n]*(?<!\d)20\d\d(?!\d))[^<>\r\n]++)\r?\n\s*+"
+    rb'(?:\Z|[^<>\n]*+<a href="https://www.sphinx-doc.org/)',
+    re.M,
+)
 _BODY_END = re.compile(rb"</(?:body|html)\s*>", re.I)
 
 
@@ -78,16 +83,16 @@ class Layout:
 
     def sphinx_date(self) -> ThemeDate | None:
         """Find the words and the date that a Sphinx theme has written for `last_updated`."""
-        if self._is_material:
-            return None
         data = self._editor.data
+        if self._is_material or data.find(b"_static/", 0, self._editor.head_end) < 0:
+            return None
         for selector in (".last-updated", ".lastupdated"):
             for tag, (close, _) in self._elements(selector):
                 if data.find(b"<", tag.end, close) < 0 and tag.start >= self._main_end():
                     return ThemeDate((tag.end, close), (tag.end, close))
         for tag, (close, _) in self._elements("[role=contentinfo]"):
-            line = _FOOTER_LINE.search(data, tag.end, close)
-            if line and tag.value(b"class") == b"footer" and b"_static/" in data:
+            line = tag.value(b"class") == b"footer" and _FOOTER_LINE.search(data, tag.end, close)
+            if line and not COPYRIGHT.search(line[1]):
                 return ThemeDate(line.span(1), line.span(1))
         return None
 

@@ -85,6 +85,35 @@ def test_a_page_that_cannot_be_edited_is_named(tmp_path):
     assert file.read_text() == page and "page-not-edited" in codes
 
 
+def test_only_html_is_edited(tmp_path):
+    kept = {"a.pdf": b"%PDF-1.4", "b.html": html().encode("utf-16-le")}
+    files = {
+        name: write(tmp_path / name, data) for name, data in (kept | {"c.php": html()}).items()
+    }
+    pages = [Page(name, meta={"lastmod": OLD}) for name in files]
+    assert generate(pages, tmp_path, Options(site_url=URL, page_dates=True)).dated == 3
+    assert {name: files[name].read_bytes() for name in kept} == kept
+    assert OLD_WORDS in words(files["c.php"])
+
+
+@pytest.mark.parametrize(
+    ("footer", "shown"),
+    [
+        ('<div class="last-updated">Last updated on Jan 1, 2030</div>', "Text @"),
+        ('<div class="footer" role="contentinfo">\n Mis à jour le 1/1/2030.\n</div>', "Text @"),
+        (
+            '<div class="footer" role="contentinfo">\n &copy; 2030 Acme.\n</div>',
+            "Text@ © 2030 Acme.",
+        ),
+        ('<div class="footer" role="contentinfo">\n Since 2030\n<br></div>', "Text@ Since 2030"),
+    ],
+)
+def test_sphinxs_date_is_replaced_and_the_rest_of_its_footer_stays(tmp_path, footer, shown):
+    page = html('<link href="_static/basic.css">', f'<div role="main">Text</div> {footer}')
+    file, _ = date_page(tmp_path, page)
+    assert words(file) == shown.replace("@", f"Last updated: {OLD_WORDS}")
+
+
 @pytest.mark.parametrize(
     ("body", "left"),
     [
