@@ -35,7 +35,9 @@ def _section(columns: list[str], cells: list[str], level: str) -> str:
 def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
     def sections(table: re.Match[str]) -> str:
         header, _, *rows = table[0].splitlines()
-        above = re.findall(r"^#+(?= )", re.sub(r"(?s)```.*?```", "", markdown[: table.start()]), re.M)
+        above = re.findall(
+            r"^#+(?= )", re.sub(r"(?s)```.*?```", "", markdown[: table.start()]), re.M
+        )
         return "".join(_section(_cells(header), _cells(row), f"{above[-1]}#") for row in rows)
 
     if not page.file.src_uri.startswith(("options.md", "messages.md", "commands/")):

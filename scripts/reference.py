@@ -35,9 +35,13 @@ def _options(names: str) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = [("Option", "Meaning", "Takes", "Default")]
     for name in names.split():
         field, default = fields_of(Options)[name], getattr(Options(), name)
-        shown = "" if default in (None, (), {}) else "`" + json.dumps(default).replace('"', "") + "`"
+        shown = (
+            "" if default in (None, (), {}) else "`" + json.dumps(default).replace('"', "") + "`"
+        )
         takes = re.sub(r"https://\S+", r"`\g<0>`", accepted(field.type))
-        takes = takes.replace("a list in which each item is", "one or more:").replace(": one of", " of")
+        takes = takes.replace("a list in which each item is", "one or more:").replace(
+            ": one of", " of"
+        )
         rows.append((f"`{name}`", description(field), takes, shown))
     return rows
 

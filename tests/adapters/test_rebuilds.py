@@ -94,19 +94,15 @@ def test_a_new_site_url_replaces_our_line_in_robots(sphinx):
     assert (sphinx.rebuild() / "robots.txt").read_text() == f"Sitemap: {URL}new/sitemap-index.xml\n"
 
 
-def test_a_file_on_every_page_counts_as_configuration_for_previous(project):
+def test_a_file_on_every_page_counts_as_configuration_for_previous(sphinx):
     """Otherwise a change to all pages would be taken for one of the theme, and move no date."""
-    if project.suffix == ".md":
-        project.settings["markdown_extensions"] = [
-            {"pymdownx.snippets": {"auto_append": ["a.txt"]}}
-        ]
-    else:
-        project.settings["rst_epilog"] = ".. include:: /../a.txt"
-    project.options["previous"] = str(project.root.with_name("deployed"))
-    project.pages(*(f"p{number}" for number in range(10)))
-    project.file("a.txt", "First.\n")
-    project.commit("2020-01-01")
-    shutil.copytree(project.build().folder, project.options["previous"])
-    project.file("a.txt", "Second.\n")
-    project.commit("2021-01-01")
-    assert set(project.steady_days().values()) == {"2021-01-01"}
+    sphinx.settings["rst_epilog"] = ".. include:: /../a.txt"
+    sphinx.options["previous"] = str(sphinx.root.with_name("deployed"))
+    for name in ("index", *(f"p{number}" for number in range(10))):
+        sphinx.page(name, f"This is {name} of |product|.")
+    sphinx.file("a.txt", ".. |product| replace:: First\n")
+    sphinx.commit("2020-01-01")
+    shutil.copytree(sphinx.build().folder, sphinx.options["previous"])
+    sphinx.file("a.txt", ".. |product| replace:: Second\n")
+    sphinx.commit("2021-01-01")
+    assert set(sphinx.steady_days().values()) == {"2021-01-01"}

@@ -12,7 +12,7 @@ import sitemap_ext
 from scripts.reference import generated
 from sitemap_ext import host
 from sitemap_ext._cli import main
-from sitemap_ext._dates.manifest import Manifest, PageState, parse_manifest
+from sitemap_ext._dates.manifest import Dating, Manifest, PageState, parse_manifest
 from sitemap_ext._model import Omitted, PageSettings
 from sitemap_ext._options import WRITER_OPTIONS
 from sitemap_ext._report import PageReport
@@ -33,7 +33,8 @@ def test_generated_files_are_current():
     ("page", "heading", "names"),
     [
         ("pages", None, [reason.key for reason in Omitted]),
-        ("manifest", "Format 1", Manifest.__struct_fields__),
+        ("manifest", "Format 2", Manifest.__struct_fields__),
+        ("manifest", "A date", Dating.__struct_fields__),
         ("manifest", "A page", PageState.__struct_fields__),
         ("report", "JSON", PageReport.__struct_fields__),
         ("options", "On a page", PageSettings.__struct_fields__),

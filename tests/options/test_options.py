@@ -10,7 +10,10 @@ from tests.support.project import html, write
 
 def test_a_wrong_value_stops_the_build(project):
     project.options["url_style"] = "pretty"
-    assert "url_style: 'pretty' is not accepted; use one of bare, directory, host" in project.fail()
+    assert (
+        "url_style: 'pretty' is not accepted; use one of auto, bare, directory, host"
+        in project.fail()
+    )
     assert not (project.out / "index.html").exists()
 
 

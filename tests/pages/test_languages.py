@@ -79,6 +79,7 @@ def test_the_pages_own_links_count_where_they_are_mutual(project):
     page("en.html", zh_CN="zh.html", fr="fr.html", de="gone.html", yue="zh.html")
     page("zh.html", en="/en.html")
     page("fr.html")
+    project.page("index", html='<a href="en.html">English</a> <a href="abroad.html">Abroad</a>')
     page("abroad.html", en="abroad.html", ja="https://example.jp/", it="/it/abroad.html")
     found = project.build().alternates()
     assert found["en.html"] == found["zh.html"] == {"en": f"{URL}en.html", "zh-CN": f"{URL}zh.html"}

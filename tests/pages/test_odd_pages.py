@@ -4,6 +4,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from sitemap_ext import Options, Page, generate
+from sitemap_ext.host import Build
 from tests.support.output import URL, Output, parse
 from tests.support.project import cli, html, write
 
@@ -12,8 +13,8 @@ def reasons(folder, files, **options):
     for name, content in files.items():
         write(folder / name, content)
     pages = [Page(name, rendered=False) for name in files]
-    report = generate(pages, folder, Options(site_url=URL, lastmod=(), **options))
-    return {page.path: page.reason for page in report.pages}
+    build = Build(folder, Options(site_url=URL, lastmod=(), **options))
+    return {page.path: page.reason for page in build.finish(pages, list_unlinked=True).pages}
 
 
 def test_a_page_that_only_redirects_with_a_script_is_a_stub(tmp_path):
