@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 #: What a generator writes only at the top of a site. Zensical counts as MkDocs.
@@ -43,11 +42,3 @@ def has_own_sitemap(directory: Path) -> bool:
     made_by = re.compile(rb"""content=["']?(?:mkdocs|properdocs|zensical)-|MkDocs version""")
     pages = filter(Path.is_file, (directory / "index.html", directory / "404.html"))
     return generator_of(directory) == "mkdocs" or any(made_by.search(p.read_bytes()) for p in pages)
-
-
-def walk(directory: Path) -> Iterator[tuple[str, bool]]:
-    """Use `_site.files.walk_files`. This goes once its callers have moved."""
-    from importlib import import_module
-
-    files = import_module("sitemap_ext._site.files").walk_files(directory)
-    return ((file.path, file.is_helper) for file in files)

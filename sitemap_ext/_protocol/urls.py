@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 LOCAL_SITE = "/"
 
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_NEEDS_NO_ENCODING = re.compile(r"[A-Za-z0-9._~/-]*").fullmatch
 _NEEDS_ENCODING = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]+|%")
 _ABSOLUTE = re.compile(r"(https?)://([^/?#]*)([^?#]*)(?:\?([^#]*))?(?:#.*)?", re.I | re.S | re.A)
 _HOST = re.compile(r"[a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\]")
@@ -150,7 +151,7 @@ def folder_of(url: str) -> str:
 
 def link_to(path: str, *, folders: bool = False) -> str:
     """Return the relative URL of a file in the site. `folders` drops a final index.html."""
-    link = quote(os.fsencode(path))
+    link = path if _NEEDS_NO_ENCODING(path) else quote(os.fsencode(path))
     return restyle(link, "directory") if folders else link
 
 

@@ -6,12 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any, Self
+from typing import Self
 
 from msgspec import Struct
 
 from sitemap_ext._files import read_file
-from sitemap_ext._generators.platforms import Platform, find_platform, reaches_crawlers
+from sitemap_ext._generators.platforms import (
+    Platform,
+    drops_html_suffix,
+    find_platform,
+    reaches_crawlers,
+)
 from sitemap_ext._html.head import Head, HeadUrls, parse_page, resolve_head_urls
 from sitemap_ext._protocol.robots import ROBOTS, Robots, site_robots
 from sitemap_ext._protocol.urls import files_behind, is_html, link_to, path_of
@@ -55,8 +60,8 @@ class BuiltSite(Source):
 
     def __init__(
         self,
-        directory: "Path | BuiltSite",
-        site_url: Any = None,
+        directory: Path,
+        site_url: str,
         *,
         only: str | None = None,
         platform: Platform | None = None,
@@ -69,11 +74,8 @@ class BuiltSite(Source):
         redirects may name the same pages. `project` is the directory of the generator's
         configuration, where a platform's own configuration may lie too.
         """
-        if isinstance(directory, BuiltSite):  # Goes once `diff` has moved.
-            site_url, other_url = directory.site_url, site_url
-            directory = directory.directory
-        self.directory: Path = directory
-        self.site_url: str = site_url
+        self.directory = directory
+        self.site_url = site_url
         self.only = only and self.url_of(only)
         self.platform = platform or find_platform(site_url)
         self.other_url = other_url
@@ -90,15 +92,6 @@ class BuiltSite(Source):
         site = cls(directory, site_url, project=project)
         site.robots = site_robots(directory) if reaches_crawlers(site_url) else None
         return site
-
-    @property
-    def folder(self) -> Self:  # Goes once `diff` has moved.
-        return self
-
-    def follow(self, url: str) -> Any:  # Goes once `diff` has moved.
-        from sitemap_ext._site.indexable import follow
-
-        return follow(self, url)
 
     def covers(self, url: str) -> bool:
         return url.startswith(self.site_url)
@@ -152,7 +145,18 @@ class BuiltSite(Source):
 
     def page_file(self, link: str) -> str | None:
         """Return the path of the file that a static host would serve for a link."""
-        return next(filter(self.has_file, files_behind(path_of(link))), None)
+        path = path_of(link)
+        for file in files_behind(path):
+            if self.has_file(file) and not (
+                self.platform == "vercel" and file == f"{path}.html" and not self.drops_html_suffix
+            ):
+                return file
+        return None
+
+    @cached_property
+    def drops_html_suffix(self) -> bool:
+        """Whether the platform redirects `/a.html` to `/a`. Vercel serves `/a` only if it does."""
+        return drops_html_suffix(self.platform, self.directory, self._project)
 
     def file_behind(self, url: str) -> str | None:
         """Do what `page_file` does, for a full URL."""
@@ -264,6 +268,3 @@ def build_record(directory: Path) -> Record:
     for name in index_names(directory):
         record |= Record.read(directory / name)
     return record
-
-
-Destination = Any  # Goes once `diff` has moved.

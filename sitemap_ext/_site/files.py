@@ -76,7 +76,7 @@ def walk_files(root: str | Path, *, with_links: bool = False) -> Iterator[SiteFi
                     # A build without a generator's marks is known by its sitemap.
                     top = base + build + name.removesuffix("404")
                     is_helper = name == "404" or os.path.isfile(f"{top}sitemap.xml")
-                if not is_helper and is_helper_page(generator, name):
+                if generator and not is_helper and is_helper_page(generator, name):
                     is_helper = generator != "mkdocs" or is_search_page(Path(entry))
             yield SiteFile(file, entry.is_file(follow_symlinks=False), is_helper)
         for name in links if with_links else ():

@@ -40,7 +40,7 @@ class Omission(NamedTuple):
 def follow(site: BuiltSite, url: str) -> Destination:
     """Follow redirect pages and the platform's rules, starting at a URL."""
     for hops in range(MAX_REDIRECTS):
-        url = _under_own_url(site, url)
+        url = under_own_url(site, url)
         if resolve("", url) is None:  # Such as a mailto: link.
             return Destination("elsewhere", url, hops > 0)
         path = site.file_behind(url)
@@ -66,7 +66,8 @@ def follow(site: BuiltSite, url: str) -> Destination:
     return Destination("loop", url, True)
 
 
-def _under_own_url(site: BuiltSite, url: str) -> str:
+def under_own_url(site: BuiltSite, url: str) -> str:
+    """Move a URL that lies below the site's other URL to the same place below its own."""
     # One of the two site URLs may lie below the other, so the longer is tried first.
     for base in sorted(filter(None, (site.site_url, site.other_url)), key=len, reverse=True):
         # Every host serves /docs/ for /docs.
@@ -100,7 +101,7 @@ def why_not_indexable(
             return Omission(reason)
         if page.noindex:
             return Omission(Omitted.NOINDEX)
-        for canonical in other_canonicals(site, url, page):
+        for canonical in () if page.canonicals == (url,) else other_canonicals(site, url, page):
             if not (alias and same_page(canonical, resolve("", alias) or alias)):
                 is_inside = site.covers(f"{canonical}/")
                 return Omission(Omitted.CANONICAL if is_inside else Omitted.FOREIGN, canonical)
@@ -125,9 +126,13 @@ def other_canonicals(site: BuiltSite, url: str, page: BuiltPage) -> list[str]:
 
     Another spelling of the URL names the same page, unless it has a file of its own.
     """
-    others = (each for each in page.canonicals if each != url)
     own_files = (None, page.path)
-    return [c for c in others if not (same_page(c, url) and site.file_behind(c) in own_files)]
+    return [
+        each
+        for each in page.canonicals
+        if each != url
+        if not (same_page(each, url) and site.file_behind(each) in own_files)
+    ]
 
 
 def shared_canonical(

@@ -52,13 +52,3 @@ def open_directory(
     """Open a built site. Without `site_url`, that is inferred, or else is UNKNOWN_SITE."""
     site_url = site_url or infer_site_url(BuiltSite(directory, UNKNOWN_SITE, only=only))
     return BuiltSite(directory, site_url or UNKNOWN_SITE, only=only, platform=platform)
-
-
-# These go once `diff` has moved.
-Folder = BuiltSite
-Live = LiveSite
-__all__ = ["Folder", "Live", "Source", "open_directory", "open_source", "sitemap_folders"]
-
-
-def sitemap_folders(directory: Path) -> list[str]:
-    return BuiltSite(directory, UNKNOWN_SITE).parts

@@ -74,6 +74,7 @@ KINDS: dict[str, tuple[_Level, str]] = {
     "same-date": ("warning", "Write each page's own date or none: Google ignores untrue dates."),
     "cname-mismatch": ("warning", "Build with the host in CNAME, or correct or remove that file."),
     "missing-slash": ("warning", "List the URL with its final slash."),
+    "html-suffix": ("warning", "List the URL without `.html`, as `url_style: bare` does."),
     "canonical-style": (
         "warning",
         "Write the same form of the URL in the entry and the canonical.",

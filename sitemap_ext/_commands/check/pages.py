@@ -19,6 +19,7 @@ from sitemap_ext._site.base import UNKNOWN_SITE
 from sitemap_ext._site.built import BuiltPage, BuiltSite
 from sitemap_ext._site.files import walk_files
 from sitemap_ext._site.indexable import follow, why_not_for_readers, why_not_indexable
+from sitemap_ext._site.redirects.working import spellings
 
 #: What is wrong with the target of an hreflang link, in words that follow "which".
 _UNUSABLE = {
@@ -133,6 +134,9 @@ class PageCheck:
             elif path == f"{path_of(site.link(url))}/index.html" and not site.page(path).canonicals:
                 text = f"{url} is listed, but static hosts redirect it to {url}/"
                 problem = "missing-slash", text
+            elif url.endswith(".html") and site.drops_html_suffix:
+                text = f"{url} is listed, but the platform redirects it to {restyle(url, 'bare')}"
+                problem = "html-suffix", text
             if problem:
                 self._findings.add(problem[0], listing.place, listing.line, problem[1])
         return entries
@@ -156,12 +160,11 @@ class PageCheck:
         """Apply the builds' rule, to each spelling of the URL that a build may have chosen."""
         if is_listed:
             return not why_not_indexable(self._site, url, page, included=True)
-        own = self._site.url_of(page.path)
-        spellings = {own, url, restyle(own, "bare")}
-        for each in spellings.intersection(page.canonicals) or spellings:
+        urls = set(spellings(self._site.url_of(page.path)))
+        for each in urls.intersection(page.canonicals) or urls:
             found = why_not_indexable(self._site, each, page, included=True)
             # A rule that sends one spelling to another hides no page.
-            if found and (found.reason is not Omitted.REDIRECT or found.detail not in spellings):
+            if found and (found.reason is not Omitted.REDIRECT or found.detail not in urls):
                 return False
         return True
 

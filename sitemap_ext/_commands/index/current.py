@@ -20,19 +20,18 @@ from sitemap_ext._protocol.urls import (
     path_key,
     path_of,
     resolve,
-    restyle,
 )
 from sitemap_ext._site.built import BuiltPage, BuiltSite
 from sitemap_ext._site.files import walk_files
 from sitemap_ext._site.indexable import MAX_REDIRECTS, why_not_for_readers, why_not_indexable
+from sitemap_ext._site.redirects.working import spellings
 from sitemap_ext._site.versions import VersionSet
 
 
 @lru_cache(maxsize=100_000)
 def _url_endings(path: str) -> tuple[str, ...]:
     """Return each way in which a URL can end if it leads to this file. All start with a slash."""
-    link = link_to(path)
-    return tuple(dict.fromkeys(f"/{restyle(link, s)}" for s in ("directory", "host", "bare")))
+    return tuple(dict.fromkeys(f"/{link}" for link in spellings(link_to(path))))
 
 
 class _Found(NamedTuple):

@@ -54,6 +54,29 @@ def test_the_platform_decides_which_rules_count(built):
     assert f"for {URL} on GitHub Pages: 0 errors, 1 warning" in log
 
 
+def test_a_rule_may_lead_into_an_alias(built):
+    site(built, {"e/api/a.html": NOINDEX})
+    (built / "stable").symlink_to("e")
+    write(built / "_redirects", "/a/* /b/:splat\n/b/* /stable/api/:splat\n/* /stable/:splat")
+    assert check(built, status=0) == {}
+
+
+@pytest.mark.parametrize(
+    ("platform", "config", "link", "codes"),
+    [
+        ("cloudflare", "{}", "a.html", ["html-suffix"]),
+        ("cloudflare", "{}", "a", []),
+        ("vercel", "{}", "a", ["dead-entry", "unlisted-page"]),
+        ("vercel", "{}", "a.html", []),
+        ("vercel", '{"cleanUrls": true}', "a", []),
+    ],
+)
+def test_the_platform_decides_where_a_file_is_served(tmp_path, platform, config, link, codes):
+    site(tmp_path, {"index.html": "", "a.html": ""}, "", link)
+    write(tmp_path / "vercel.json", config)
+    assert list(check(tmp_path, "--platform", platform, status=None)) == codes
+
+
 def test_a_page_that_a_forced_rule_hides_is_in_no_sitemap(tmp_path):
     site(tmp_path, {"index.html": "", "d/index.html": "", "e/index.html": "", "f.html": ""})
     write(tmp_path / "_redirects", "/d/ /e/ 301!\n/f.html /e/ 410!\n/e/ /unforced/")
