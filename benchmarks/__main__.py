@@ -18,6 +18,7 @@ BENCHMARKS = {
     "ten-million": writer.ten_million,
     "dating": dating.ten_thousand_pages,
     "deploys": deploys.later_deploy,
+    "large-page": deploys.one_large_page,
     "folders": folders.build_and_check,
     "versions": versions.thirty_versions,
     "diff": reading.diff_two_sites,

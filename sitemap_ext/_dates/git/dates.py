@@ -82,7 +82,7 @@ class GitDates:
         return ignored_names(root, self._options.git_ignore_commits)
 
     def committed(self, files: Iterable[Input]) -> set[Input]:
-        """Return the files that the current commit has, and copies of them. This reads no history."""
+        """Return the files that are committed, and copies of them. This reads no history."""
         files = list(files)
         tracked = set[Location]().union(*self._compare([Inputs(None, files)]))
         return {file for file in files if file.location in tracked or self._original_of(file)}

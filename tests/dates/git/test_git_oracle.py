@@ -1,4 +1,4 @@
-"""The one pass over history, held against `git log` on random histories."""
+"""Reading history, held against `git log` and against a model, on random histories."""
 
 import random
 from datetime import UTC, datetime
@@ -59,3 +59,50 @@ def test_full_and_shallow_clones_agree_with_git_log(tmp_path, seed):
     for path in paths:
         found = history.of(path)
         assert found.problem is Undated.SHALLOW or day_and_time(found) == expected[path]
+
+
+def history_with_moves(folder, seed):
+    """Edits, moves and conversions, some merged or pulled. Return each file's expected time."""
+    chance, stream = random.Random(seed), []
+
+    def add_commit(files, time, parents, subject="Work"):
+        lines = [f"{word} :{mark}" for word, mark in zip(("from", "merge"), parents, strict=False)]
+        for path, (text, ending, _) in files.items():
+            lines.append(f"M 644 inline {path}\ndata {len(text + ending)}\n{text}{ending}")
+        lines.insert(len(parents), "deleteall")
+        head = f"commit refs/heads/main\nmark :{time}\ncommitter T <t@example.com> {time} +0000"
+        stream.append("\n".join([head, f"data {len(subject)}\n{subject}", *lines]))
+        return time
+
+    # Each file has its text, its line ending, and the time when that text was published.
+    files = {f"d{n % 2}/{n}.md": (f"Text {n}", "\n", 1000) for n in range(6)}
+    tip = add_commit(files, 1000, [])
+    for time in range(2000, 32_000, 1000):
+        before, files = files, dict(files)
+        for path in chance.sample(sorted(files), 2):
+            text, ending, edited = files.pop(path)
+            if chance.random() < 0.15:
+                text, edited = f"{text} {time}", time
+            ending = chance.choice([ending, "\n", "\r\n"])
+            moved = f"d{chance.randrange(9)}/{time}-{text.split()[1]}.md"
+            files[chance.choice([path, moved])] = text, ending, edited
+        way = chance.choice(["pushed", "merged", "pulled"])
+        if way == "pushed":
+            tip = add_commit(files, time, [tip])
+        elif way == "merged":
+            tip = add_commit(files, time, [tip, add_commit(files, time - 1, [tip])])
+        else:
+            local = add_commit(chance.choice([before, files]), time - 1, [1000])
+            tip = add_commit(files, time, [local, tip], "Merge branch 'main' of host:docs")
+    git(folder, "init", "-q", "-b", "main")
+    git(folder, "fast-import", "--quiet", stdin="\n".join(stream) + "\n")
+    git(folder, "reset", "-q", "--hard")
+    return {path: edited for path, (_, _, edited) in files.items()}
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_file_keeps_the_time_when_its_text_was_published(tmp_path, seed):
+    expected = history_with_moves(tmp_path, seed)
+    history = History(str(tmp_path), Options())
+    history.read(expected)
+    assert {path: history.of(path).time for path in expected} == expected
