@@ -17,34 +17,35 @@ validation:
 plugins:
   - search
   - sitemap-ext:
-      images: true
-      stylesheet: true
+      previous: live
       page_dates: true
+  - redirects:
+      redirect_maps:
+        dates-in-ci.md: dates.md
 hooks: [scripts/manual_hook.py]
 extra_css: [manual.css]
 nav:
   - Getting started: index.md
-  - Tasks:
-      - dates-in-ci.md
+  - Guides:
       - deploy.md
-      - last-deploy.md
+      - wrong-date.md
+      - pages.md
       - page-dates.md
       - versions.md
       - pull-requests.md
-      - pages.md
       - languages.md
       - extensions.md
       - git-date-plugins.md
       - sphinx-sitemap.md
-      - upgrading.md
   - Reference:
       - options.md
+      - messages.md
       - dates.md
       - sources.md
+      - last-deploy.md
+      - report.md
       - files.md
       - manifest.md
-      - report.md
-      - messages.md
       - api.md
       - adapters.md
   - Commands:
@@ -54,6 +55,7 @@ nav:
       - commands/index.md
       - commands/diff.md
       - commands/submit.md
-  - Inside:
+  - The project:
+      - upgrading.md
       - benchmarks.md
       - architecture.md

@@ -9,7 +9,7 @@ from typing import Any
 
 from sitemap_ext import Options
 
-_TABLE = re.compile(r"^\| (?:Option|Flag|Code|Setting) \|.*\n\|-.*\n(?:\|.*\n)+", re.M)
+_TABLE = re.compile(r"^\| (?:Option|Flag|Code) \|.*\n\|-.*\n(?:\|.*\n)+", re.M)
 
 
 def _cells(row: str) -> list[str]:
@@ -40,6 +40,6 @@ def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
         )
         return "".join(_section(_cells(header), _cells(row), f"{above[-1]}#") for row in rows)
 
-    if not page.file.src_uri.startswith(("options.md", "messages.md", "commands/")):
+    if not page.file.src_uri.startswith(("options.md", "messages.md", "command")):
         return markdown
     return _TABLE.sub(sections, markdown)

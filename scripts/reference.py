@@ -26,7 +26,9 @@ OPTION_GROUPS = {
         "page_date_timezone lastmod lastmod_format git_date git_fetch_history require_lastmod"
     ),
     "urls": "url_style extra_urls alternates languages",
-    "files": "robots theme_sitemap filename split_by max_urls max_bytes gzip formats indent stylesheet",
+    "files": (
+        "robots theme_sitemap filename split_by max_urls max_bytes gzip formats indent stylesheet"
+    ),
     "extensions": "images videos news indexnow_key baidu mobile",
 }
 

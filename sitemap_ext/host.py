@@ -5,8 +5,8 @@ makes a `Build` when the generator starts, and gives it the pages when the gener
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
@@ -196,7 +196,8 @@ class Build:
             lists_unlinked=list_unlinked,
         )
         dates = self._page_dates
-        with dates.cleaning_up(pages) if dates else nullcontext(pages) as pages:
+        cleaning_up = dates.cleaning_up(pages) if dates else nullcontext(pages)
+        with self._respelling_errors(), cleaning_up as pages:
             if url and url != LOCAL_SITE:
                 return self._finish(pages, site, options, url, url_setting, messages)
             messages = (*messages, *self._finish_without_sitemap(pages, site, options))
@@ -238,6 +239,14 @@ class Build:
 
     def _respelt(self, message: Message) -> Message:
         return replace(message, text=respell(message.text, self._option_prefix))
+
+    @contextmanager
+    def _respelling_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except SitemapError as error:
+            error.args = (respell(str(error), self._option_prefix),)
+            raise
 
     def _all_config_files(self, given: Iterable[_Path]) -> tuple[Path, ...]:
         """Add the files that an mkdocs.yml inherits from. Only `previous` looks at them."""

@@ -90,7 +90,7 @@ def select(pages: Iterable[ReadPage], site: Site, options: Options) -> Selection
     exclude = Patterns(options.exclude)
 
     def excluded(url: str, generator_url: str, source_name: str | None) -> Omission | None:
-        for each in (url, generator_url):
+        for each in (url, generator_url) if options.exclude else ():
             if pattern := exclude.pattern_for_page(built.link(each), source_name):
                 return Omission(Omitted.EXCLUDED, pattern)
         return None

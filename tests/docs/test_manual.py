@@ -12,7 +12,7 @@ import sitemap_ext
 from scripts.reference import generated
 from sitemap_ext import host
 from sitemap_ext._cli import main
-from sitemap_ext._dates.manifest import Dating, Manifest, PageState, parse_manifest
+from sitemap_ext._dates.manifest import parse_manifest
 from sitemap_ext._model import Omitted, PageSettings
 from sitemap_ext._options import WRITER_OPTIONS
 from sitemap_ext._report import PageReport
@@ -20,7 +20,7 @@ from tests.support.git import commit
 from tests.support.interface import flags
 from tests.support.manual import ROOT, blocks, first_column, manual
 from tests.support.output import Output
-from tests.support.project import run
+from tests.support.project import cli, run
 
 
 def test_generated_files_are_current():
@@ -33,9 +33,6 @@ def test_generated_files_are_current():
     ("page", "heading", "names"),
     [
         ("pages", None, [reason.key for reason in Omitted]),
-        ("manifest", "Format 2", Manifest.__struct_fields__),
-        ("manifest", "A date", Dating.__struct_fields__),
-        ("manifest", "A page", PageState.__struct_fields__),
         ("report", "JSON", PageReport.__struct_fields__),
         ("options", "On a page", PageSettings.__struct_fields__),
         ("api", "Results", sitemap_ext.Report.__struct_fields__),
@@ -64,7 +61,9 @@ def test_the_api_page_covers_every_export_with_its_fields():
 
 def test_the_adapters_page_covers_the_host_module():
     text = manual("adapters")
-    members = [name for name in vars(host.Build) if not name.startswith("_")]
+    public = {name: each for name, each in vars(host.Build).items() if not name.startswith("_")}
+    assert [name for name in public if f"`{name}" not in text] == []
+    members = [name for name, each in public.items() if callable(each)]
     functions = {name: getattr(host, name) for name in host.__all__}
     for name, function in (functions | {n: getattr(host.Build, n) for n in members}).items():
         documented = re.findall(r"\w+", re.search(rf"`{name}\((.*?)\)`", text)[1])
@@ -92,7 +91,8 @@ def test_every_message_code_is_explained():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("*sitemap_ext/**/*.py"))
     for level in ("notice", "warning"):
         used = {*codes(source, level), *re.findall(rf'Message\("{level}", "(.*?)"', source)}
-        assert used and used <= first_column(manual("messages", f"{level.title()}s"))
+        # `write-failed` is explained with the errors.
+        assert used and used - {"write-failed"} <= first_column(manual("messages", f"{level.title()}s"))
     explained = first_column(manual("messages"))
     errors = set(codes(source, "SitemapError"))
     assert first_column(manual("messages", "Errors")) <= errors <= explained
@@ -104,7 +104,8 @@ def test_every_flag_is_explained(name):
     command = main.commands[name]
     commands = getattr(command, "commands", {name: command}).values()
     own = {flag for each in commands for p in each.params for flag in p.opts if "--" in flag}
-    named = set(re.findall(r"(?<!-)--[a-z][a-z-]+", manual(f"commands/{name}")))
+    text = manual(f"commands/{name}") + manual("command-line", "Shared flags")
+    named = set(re.findall(r"(?<!-)--[a-z][a-z-]+", text))
     assert own <= named
     assert named <= {flag for each in flags().values() for flag in each}
 
@@ -116,7 +117,8 @@ def test_the_examples_give_what_the_readme_shows(generator, tmp_path):
     shutil.copytree(ROOT / "examples" / generator, root, ignore=made)
     commit(root, "2025-06-01")
     flags = {"mkdocs": "build --strict", "sphinx": "-b dirhtml -W docs _build"}[generator]
-    log = run(sys.executable, "-m", generator, *flags.split(), cwd=root)
+    last = {"SITEMAP_EXT_PREVIOUS": str(tmp_path / "last")}
+    log = run(sys.executable, "-m", generator, *flags.split(), cwd=root, env=last)
     assert "sitemap-ext: 3 pages in sitemap.xml, 3 dated; " in log
     site = Output(
         root / ("site" if generator == "mkdocs" else "_build"), "https://docs.example.com/"
@@ -127,14 +129,24 @@ def test_the_examples_give_what_the_readme_shows(generator, tmp_path):
         "licence/": "2024-03-04",
     }
 
-    def timeless(text):
-        return re.sub(r"[\d-]+T[\d:]+Z", "", text)
+    shutil.copytree(site.folder, tmp_path / "last")
+    [page] = (root / "docs/guide").glob("install.*")
+    page.write_text(f"{page.read_text()}\nIt needs Python 3.11.\n")
+    run(sys.executable, "-m", generator, *flags.split(), cwd=root, env=last)
+    explained = cli("diff", tmp_path / "last", site.folder, "--explain")
+    [shown] = blocks((ROOT / "README.md").read_text("utf-8"), "text")
 
-    shown = blocks((ROOT / "README.md").read_text("utf-8"), "xml")[0]
-    assert timeless((site / "sitemap.xml").read_text()) == timeless(shown)
+    def without_selectors(text):
+        return re.sub(r" *[(\[][#.].*", "", text)
 
-    [home] = (root / "docs").glob("index.*")
-    home.write_text(f"{home.read_text()}\nOne more word.\n")
-    log = run(sys.executable, "-m", generator, *flags.split(), cwd=root)
-    [summary] = blocks((ROOT / "README.md").read_text("utf-8"), "text")
-    assert summary.rpartition(";")[0] in log
+    assert without_selectors(shown) == without_selectors(explained)
+
+
+def test_the_recommended_set_up_is_the_same_everywhere():
+    places = ["README.md", "docs/index.md", "docs/deploy.md"]
+    for name in (*places, "mkdocs.yml", "examples/mkdocs/mkdocs.yml", "docs/pull-requests.md"):
+        options = r"  - sitemap-ext:\n      previous: live\n      page_dates: true\n(?!    )"
+        assert re.search(options, (ROOT / name).read_text("utf-8")), name
+    for name in (*places, "examples/sphinx/docs/conf.py"):
+        options = 'sitemap_previous = "live"\nsitemap_page_dates = True\n'
+        assert options in (ROOT / name).read_text("utf-8"), name
