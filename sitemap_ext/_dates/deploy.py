@@ -135,6 +135,8 @@ class Deploy:
             former=self._former(is_repeat),
             pages=states,
         )
+        if old:
+            new = replace(new, follows=old.follows if is_repeat else old.identity)
         if old and redater and not redater.is_list_applied:
             new = replace(new, ignored_commits=old.ignored_commits)
         messages = deploy_notices(

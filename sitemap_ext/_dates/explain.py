@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sitemap_ext._dates.change import Cause
-from sitemap_ext._dates.compare import compare, same_urls
+from sitemap_ext._dates.compare import Difference, compare, same_urls
 from sitemap_ext._dates.edits import Edit
 from sitemap_ext._dates.manifest import Manifest
 from sitemap_ext._html.blocks import Block, PageContent, TooDeep
@@ -37,6 +37,10 @@ def changed_pages(
         before, after = pairs[link]
         if after.dates and after.dates[0].undone and after.dates[0] not in before.dates:
             difference = difference.holding_back("ignored-commit")
+        elif difference.counts and new.follows == old.identity and after.dates == before.dates:
+            # The build could read the page again, and saw that only a stamp or a site URL differs,
+            # or a link to a page that has moved.
+            difference = Difference()
         html = read_html(link) if read_html and difference.edits else None
         verdicts[link] = Verdict(difference.counts, explain(difference.edits, html) if html else ())
     return verdicts

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from sitemap_ext._dates.digests import digest
 from sitemap_ext._messages import SitemapError
 
 FORMAT = 2
@@ -144,6 +145,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     commit_time: _Time | None = None
     #: No date in the manifest is later than this, and every change after it gets a later one.
     deployed: _Time | None = None
+    #: The `identity` of the manifest that the build compared its pages with.
+    follows: str = ""
     #: Digests of the site's configuration and hooks, of `content_ignore`, and of the list of
     #: ignored commits.
     config: str = ""
@@ -156,6 +159,10 @@ class Manifest(Struct, frozen=True, kw_only=True):
     former: tuple[FormerPage, ...] = ()
     #: By the page's URL below the site URL.
     pages: dict[str, PageState]
+
+    @property
+    def identity(self) -> str:
+        return digest(self.site_url, str(self.commit), str(self.deployed))
 
     @property
     def is_comparable(self) -> bool:

@@ -63,7 +63,11 @@ class Undo:
         was deployed.
         """
         asked = [(files, date.since, date.built) for date, files in dates if date.since]
-        answers = iter(self._git.changes_between(asked, may_fetch=may_fetch))
+        found = self._git.changes_between(asked, may_fetch=may_fetch)
+        # After a rollback, or for another version's deploy, no history has the earlier commit.
+        histories = self._git.histories.values()
+        is_whole = bool(histories) and all(h.checkout and not h.is_partial for h in histories)
+        answers = iter([] if each is None and is_whole else each for each in found)
         return [self._behind(date, next(answers) if date.since else []) for date, _ in dates]
 
     def _behind(self, date: Dating, changes: Sequence[FileChange] | None) -> Behind:

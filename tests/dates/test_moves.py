@@ -1,8 +1,12 @@
 """A page that moves, or that leaves the sitemap and comes back, keeps its date."""
 
+import json
+import shutil
+
 import pytest
 
 from tests.support.deploys import Deploys
+from tests.support.project import cli
 
 OLD, NEW = "2020-01-01", "2021-01-01"
 
@@ -31,6 +35,14 @@ def test_a_rename_dates_neither_the_page_nor_those_that_link_to_it(site):
         assert site.deploy(day) == {"home": OLD, "a/new": OLD}
         # Crawlers must still learn that the sitemap has a new URL.
         assert f"<lastmod>{NEW}" in (site.out / "sitemap-index.xml").read_text()
+
+
+def test_diff_agrees_that_a_link_which_follows_a_move_is_no_change(site):
+    live = shutil.copytree(site.out, site.out.with_name("live"))
+    site.pages["new"] = site.pages.pop("old")
+    site.page("home", '<p>Home of <a href="new#part">it</a></p>', source='see "new"')
+    site.deploy(NEW)
+    assert json.loads(cli("diff", live, site.out, "--format=json"))["changed"] == []
 
 
 def test_a_page_that_is_edited_as_it_moves_is_new(site):

@@ -84,6 +84,15 @@ def test_a_date_outlives_any_number_of_ignored_sweeps(site):
         assert site.deploy()["a"] == OLD
 
 
+def test_after_a_rewrite_of_the_history_the_deployed_commit_stands_for_the_change(site):
+    site.deploy(EDIT)
+    git(site.root, "reset", "-q", "--hard", "HEAD~")
+    show(site, "Swept", "a")
+    site.deploy(SWEEP)
+    site.ignore(*site.reported["a"].undo_commits)
+    assert site.deploy(LATER, shallow=True)["a"] == OLD
+
+
 def test_a_sweep_is_recognised_inside_a_merge(site):
     git(site.root, "checkout", "-q", "-b", "side")
     show(site, "Swept", "a")
