@@ -360,14 +360,6 @@ class EditablePage(Editor):
             raise CannotEdit("its HTML is too unusual to tell where its head's tags are")
 
 
-def stored_head(stored: bytes) -> Head:
-    """Return a page's canonicals, redirect and noindex as they are now, edits included."""
-    try:
-        return EditablePage(stored, undo_edits=False).head
-    except CannotEdit:
-        return Head()
-
-
 def splice(data: bytes, changes: list[Change]) -> bytes:
     """Make the changes. One that lies inside a range that another replaces is dropped."""
     if not changes:

@@ -175,6 +175,9 @@ class DateEditor:
         elif found.code == PLAIN:
             self._fill_value(found, date)
         else:
+            # In some languages a date ends with a full stop, as the theme's sentence does.
+            if editor.data.startswith(b".", found.end):
+                date = date._replace(text=date.text.removesuffix("."))
             parent = editor.tag_at(editor.data.rfind(b">", 0, found.start))
             is_in_time = parent is not None and parent.name == b"time"
             new = self._element(date, found.code.encode(), is_in_time=is_in_time)

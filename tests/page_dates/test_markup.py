@@ -145,6 +145,13 @@ def test_json_stays_valid_without_a_date(tmp_path, keys):
     assert json.loads(parsed(file).css_first("script").text()) == {k: 1 for k in keys if k in "ab"}
 
 
+def test_a_date_and_its_sentence_share_one_full_stop(tmp_path):
+    page = html(body=f"Frissítve: {TEXT}.").replace(
+        "<html>", '<html lang="hu"><meta charset=utf-8>'
+    )
+    assert words(date_page(tmp_path, page)[0]) == "Frissítve: 2020. március 4."
+
+
 def test_a_patterns_words_stay_text(tmp_path):
     pattern = "</script><b>\"'`é\\ & %Y"
     text = pattern.replace("%Y", "2020")

@@ -39,17 +39,11 @@ def after_content(project, markup):
     """Make the site's own template print something at the end of the main content."""
     if project.suffix == ".md":
         name, base, block = "overrides/main.html", "base.html", "content"
-        project.settings["theme"] = {
-            **project.settings.get("theme", {"name": "mkdocs"}),
-            "custom_dir": "overrides",
-        }
-        markup = f"{{{{ super() }}}}{markup}"
-        if project.settings["theme"]["name"] == "mkdocs":
-            markup = f'<div role="main">{{{{ page.content }}}}{markup.partition("}}")[2]}</div>'
+        project.settings.setdefault("theme", {"name": "readthedocs"})["custom_dir"] = "overrides"
     else:
         name, base, block = "docs/_templates/page.html", "!page.html", "body"
         project.settings["templates_path"] = ["_templates"]
-        markup = f"{{{{ super() }}}}{markup}"
+    markup = "{{ super() }}" + markup
     project.file(name, f'{{% extends "{base}" %}}{{% block {block} %}}{markup}{{% endblock %}}')
 
 
