@@ -1,14 +1,18 @@
-"""An MkDocs hook that turns each row of the manual's reference tables into a section.
+"""An MkDocs hook that gives the manual its anchors.
 
-Tables keep the sources short. But only a section has an anchor, is a result of the search, and fits
-on a phone.
+Each row of a reference table becomes a section. Tables keep the sources short, but only a section
+has an anchor, is a result of the search, and fits on a phone. The anchors of earlier releases stay.
 """
 
 import re
+from pathlib import Path
 from typing import Any
+
+import yaml
 
 from sitemap_ext import Options
 
+_OLD_ANCHORS = yaml.safe_load(Path(__file__).with_name("old_anchors.yml").read_bytes())
 _TABLE = re.compile(r"^\| (?:Option|Flag|Code) \|.*\n\|-.*\n(?:\|.*\n)+", re.M)
 
 
@@ -43,3 +47,12 @@ def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
     if not page.file.src_uri.startswith(("options.md", "messages.md", "command")):
         return markdown
     return _TABLE.sub(sections, markdown)
+
+
+def on_page_content(html: str, page: Any, **_: Any) -> str:
+    for heading, old in _OLD_ANCHORS.get(page.file.src_uri, {}).items():
+        anchors = "".join(
+            f'<a id="{name}"></a>' for name in old.split() if f' id="{name}"' not in html
+        )
+        html = re.sub(rf'(<h\d id="{heading}"[^>]*>)', rf"\1{anchors}", html)
+    return html

@@ -92,7 +92,9 @@ def test_every_message_code_is_explained():
     for level in ("notice", "warning"):
         used = {*codes(source, level), *re.findall(rf'Message\("{level}", "(.*?)"', source)}
         # `write-failed` is explained with the errors.
-        assert used and used - {"write-failed"} <= first_column(manual("messages", f"{level.title()}s"))
+        assert used and used - {"write-failed"} <= first_column(
+            manual("messages", f"{level.title()}s")
+        )
     explained = first_column(manual("messages"))
     errors = set(codes(source, "SitemapError"))
     assert first_column(manual("messages", "Errors")) <= errors <= explained

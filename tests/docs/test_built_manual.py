@@ -1,0 +1,56 @@
+"""The manual as its readers get it: old links work, and the search finds each name."""
+
+import sys
+from collections import defaultdict
+
+from tests.support.manual import ROOT
+from tests.support.project import FIXTURES, cli, html, run, write
+
+SITE = "https://docs.example.com/"
+
+
+def build_manual(directory, url):
+    env = {"SITEMAP_EXT_PREVIOUS": "none", "SITE_URL": url}
+    run(sys.executable, "-m", "mkdocs", "build", "--strict", "-d", directory, cwd=ROOT, env=env)
+
+
+def test_the_manual_passes_the_gate_against_that_of_the_last_release(tmp_path):
+    headings = defaultdict(str)
+    for link in (FIXTURES / "release-0.2.0/manual-links.txt").read_text().split():
+        page, _, anchor = link.partition("#")
+        headings[page] += f'<h2 id="{anchor}">{anchor}</h2>'
+    for page, body in headings.items():
+        write(tmp_path / f"old{page}index.html", html(body=f"<main>{body}</main>"))
+    cli("build", tmp_path / "old", "--site-url", SITE)
+    build_manual(tmp_path / "new", SITE)
+    log = cli("diff", tmp_path / "old", tmp_path / "new", "--fail-on=gone", "--fail-on=anchor")
+    assert "1 redirected" in log
+
+
+def test_the_search_leads_to_each_option_flag_and_code(tmp_path, serve, browser):
+    url = serve(tmp_path).url
+    build_manual(tmp_path, url)
+    browser.goto(url, wait_until="networkidle")
+    expected = {
+        "content_ignore": "options/#content_ignore",
+        "sitemap_max_bytes": "options/#max_bytes",
+        "--max-urls": "options/#max_urls",
+        "--fail-on": "commands/diff/#fail-on",
+        "fetch-failed": "messages/#fetch-failed",
+        "dead-entry": "messages/#finding-dead-entry",
+    }
+    found = {}
+    for typed, target in expected.items():
+        browser.fill(".md-search__input", "")
+        browser.type(".md-search__input", typed)
+        anchor = target.partition("#")[2]
+        browser.wait_for_selector(f".md-search-result__link[href$='#{anchor}']", state="attached")
+        # The first link of a result is its page, and the second is the best section there.
+        best = browser.locator(".md-search-result__item").first.locator("a").nth(1)
+        found[typed] = best.evaluate("link => link.pathname.slice(1) + link.hash")
+    assert found == expected
+
+    browser.set_viewport_size({"width": 375, "height": 667})
+    browser.goto(f"{url}options/#content_ignore")
+    box = browser.locator("#content_ignore + p").bounding_box()
+    assert 0 < box["y"] < 300 and box["x"] + box["width"] <= 375
