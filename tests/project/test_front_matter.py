@@ -1,6 +1,7 @@
 """The plugin and `build` read front matter alike."""
 
 import pytest
+from mkdocs.utils.meta import get_data
 
 from sitemap_ext._pages.front_matter import read_settings, split_markdown
 from tests.support.output import Output
@@ -47,7 +48,7 @@ def test_the_plugin_and_the_command_agree(mkdocs):
     ],
 )
 def test_the_values_are_those_of_mkdocs(text):
-    assert split_markdown(text)[0] == pytest.importorskip("mkdocs.utils.meta").get_data(text)[1]
+    assert split_markdown(text)[0] == get_data(text)[1]
 
 
 def test_exclude_as_a_sphinx_field_and_with_a_wrong_value():
