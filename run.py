@@ -11,8 +11,10 @@ It needs only Python 3.11 or later, and git.
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -42,18 +44,28 @@ def install(extra: str) -> None:
         done.touch()
 
 
+def show_example(generator: str) -> None:
+    """Build an example. Show its sitemap, and what changed since the last build."""
+    command, output = EXAMPLES[generator]
+    install(generator)
+    site = ROOT / "examples" / generator / output
+    with tempfile.TemporaryDirectory() as last_deploy:
+        if was_built := (site / "sitemap-manifest.json").exists():
+            shutil.copytree(site, last_deploy, dirs_exist_ok=True)
+        # The example is not published, so its last build stands in for the live site.
+        os.environ["SITEMAP_EXT_PREVIOUS"] = last_deploy if was_built else "none"
+        python("-m", *command, directory=site.parent)
+        print(f"\n{(site / 'sitemap.xml').read_text('utf-8')}", flush=True)
+        if was_built:
+            python("-m", "sitemap_ext", "diff", last_deploy, str(site), "--explain")
+
+
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("sitemap-ext needs Python 3.11 or later.")
     match sys.argv[1:]:
         case ["example"] | ["example", "mkdocs" | "sphinx"]:
-            generator = [*sys.argv[2:], "mkdocs"][0]
-            command, output = EXAMPLES[generator]
-            install(generator)
-            python("-m", *command, directory=ROOT / "examples" / generator)
-            for name in ("sitemap.xml", "robots.txt"):
-                path = Path("examples", generator, output, name)
-                print(f"\n{path}:\n{(ROOT / path).read_text('utf-8')}", end="")
+            show_example([*sys.argv[2:], "mkdocs"][0])
         case ["test", *arguments]:
             install("dev")
             python("-m", "pytest", "--numprocesses=auto", *arguments)
@@ -62,6 +74,8 @@ def main() -> None:
             python("-m", "benchmarks", *names)
         case ["docs"]:
             install("dev")
+            if "SITE_URL" not in os.environ:  # Then there is no live site to compare with.
+                os.environ.setdefault("SITEMAP_EXT_PREVIOUS", "none")
             python("-m", "mkdocs", "build", "--strict")
         case ["reference"]:
             install("dev")
