@@ -208,7 +208,7 @@ class Deploy:
 
 
 def _essence(page: PageState) -> tuple[object, ...]:
-    return page.files, page.everything, page.blocks, page.anchors
+    return page.files, page.other_files, page.everything, page.blocks, page.anchors
 
 
 def _entry(page: PageState) -> str:

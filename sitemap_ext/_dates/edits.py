@@ -8,12 +8,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sitemap_ext._dates.change import HeldBack, Kind
-from sitemap_ext._dates.manifest import BlockRole, BlockState
+from sitemap_ext._dates.manifest import BlockParts, BlockRole
 
 #: difflib takes quadratic time, so it only gets runs of at most this many blocks.
 _LONGEST_RUN = 100
 
-_Numbered = tuple[int, BlockState]
+_Numbered = tuple[int, BlockParts]
 
 
 class Edit(NamedTuple):
@@ -31,7 +31,7 @@ class Edit(NamedTuple):
 
 
 def find_edits(
-    old: Sequence[BlockState], new: Sequence[BlockState], *, is_noise_only: bool
+    old: Sequence[BlockParts], new: Sequence[BlockParts], *, is_noise_only: bool
 ) -> tuple[list[Edit], bool]:
     """Return the edits, and whether a change of `content_ignore` made some blocks incomparable.
 
@@ -56,7 +56,7 @@ def find_edits(
     return edits, is_inexact
 
 
-def _key(block: BlockState) -> Hashable:
+def _key(block: BlockParts) -> Hashable:
     return block.role, block.words or block.ignored_by
 
 
@@ -84,7 +84,7 @@ def _replaced(gone: list[_Numbered], come: list[_Numbered]) -> Iterator[Edit]:
             yield Edit("removed", block.role, position, ("removed", _content(block)), len(come))
 
 
-def _altered(before: BlockState, after: BlockState, position: int) -> Edit:
+def _altered(before: BlockParts, after: BlockParts, position: int) -> Edit:
     kind: Kind = "link" if before.links != after.links else "markup"
     kind = "image" if before.images != after.images else kind
     if kind == "markup":
@@ -92,7 +92,7 @@ def _altered(before: BlockState, after: BlockState, position: int) -> Edit:
     return Edit(kind, after.role, position, (_content(before), _content(after)))
 
 
-def _content(block: BlockState) -> BlockState:
+def _content(block: BlockParts) -> BlockParts:
     return block._replace(markup="")
 
 

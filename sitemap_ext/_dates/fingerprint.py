@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from sitemap_ext._dates.choose import Request
 from sitemap_ext._dates.digests import LARGEST_TEXT, FileDigests, digest
-from sitemap_ext._dates.manifest import UNKNOWN, BlockRole, BlockState, PageState, format_blocks
+from sitemap_ext._dates.manifest import UNKNOWN, BlockParts, BlockRole, PageState, format_blocks
 from sitemap_ext._dates.noise import Circumstances, TextCleaner, link_key
 from sitemap_ext._dates.own_files import OwnFiles
 from sitemap_ext._files import read_file
@@ -34,17 +34,6 @@ class Observed(NamedTuple):
 
     state: PageState
     own_files: Sequence[str]
-
-
-class _Parts(NamedTuple):
-    """What is compared of one block."""
-
-    role: BlockRole
-    words: str = ""
-    markup: str = ""
-    links: str = ""
-    images: str = ""
-    ignored_by: str = ""
 
 
 class _Media(NamedTuple):
@@ -109,7 +98,7 @@ class Fingerprinter:
         data = self._digests.of(self._own_files.declared(request))
         if not (page.rendered or is_html(page.path)):
             data = digest(data, self._digests.of([self._site.directory / page.path]))
-            return self._state([_Parts("data", data)], files)
+            return self._state([BlockParts("data", data)], files)
 
         html, with_template = self._read_html(page.path), any(map(_is_template, files))
         setting = (self._site.url, link, data, str(with_template), *self._ignored)
@@ -134,7 +123,7 @@ class Fingerprinter:
         reader = _BlockReader(link, circumstances, cleaner.clean, media, self._digests, is_known)
         parts = list(map(reader.parts, content.blocks(self._ignored, with_template=with_template)))
         return replace(
-            self._state([*parts, _Parts("data", data)] if data else parts, files),
+            self._state([*parts, BlockParts("data", data)] if data else parts, files),
             body=body,
             main=main,
             stamps=circumstances.stamps if cleaner.found_stamp else (),
@@ -160,7 +149,7 @@ class Fingerprinter:
                     texts.append(read_file(file).decode(errors="ignore"))
         return " ".join(texts)
 
-    def _state(self, blocks: Sequence[_Parts], files: Sequence[str]) -> PageState:
+    def _state(self, blocks: Sequence[BlockParts], files: Sequence[str]) -> PageState:
         # Where one block ends and the next starts is a matter of markup.
         seen = [each for each in blocks if each.role in ("text", "data")]
         text = _SPACE_AT_PUNCTUATION.sub("", " ".join(each.words for each in seen if each.words))
@@ -175,7 +164,7 @@ class Fingerprinter:
             words=words,
             content=content,
             everything=digest(content, *kept),
-            blocks=format_blocks(map(_block_state, blocks)),
+            blocks=format_blocks(map(_shortened, blocks)),
             anchors=(),
         )
 
@@ -191,10 +180,10 @@ class _BlockReader(NamedTuple):
     #: Without its files, nothing tells when a page's output should count. So it always does.
     knows_files: bool
 
-    def parts(self, block: Block) -> _Parts:
+    def parts(self, block: Block) -> BlockParts:
         ignored_by = "\n".join(sorted(block.ignored_by))
         if not block.markup:
-            return _Parts("ignored", ignored_by=ignored_by)
+            return BlockParts("ignored", ignored_by=ignored_by)
         role: BlockRole = "text" if block.role == "output" and not self.knows_files else block.role
         words = _words(block, self.clean)
         links = "".join(self._key(each) for each in block.links)
@@ -210,7 +199,7 @@ class _BlockReader(NamedTuple):
                 images += f"{self._key(url)} {alternative}\n"
         if drawn and (role != "text" or not (words or links or images)):
             role, images, drawn = "unseen" if role == "unseen" else "output", images + drawn, ""
-        return _Parts(role, words, self.clean(block.markup) + drawn, links, images, ignored_by)
+        return BlockParts(role, words, self.clean(block.markup) + drawn, links, images, ignored_by)
 
     def _key(self, url: str) -> str:
         return self.clean(link_key(url, self.link, self.circumstances)) + "\n"
@@ -223,11 +212,11 @@ def _words(block: Block, clean: Callable[[str], str]) -> str:
     return _SPACE_AT_PUNCTUATION.sub("", text)
 
 
-def _block_state(parts: _Parts) -> BlockState:
+def _shortened(parts: BlockParts) -> BlockParts:
     """The digests of the whole page tell whether it changed. These short ones only tell where."""
     role, words, *others = parts
     short = (text and digest(text, length=2) for text in others)
-    return BlockState(role, words and digest(words, length=4), *short)
+    return BlockParts(role, words and digest(words, length=4), *short)
 
 
 def _body_checksum(html: bytes) -> str:

@@ -44,8 +44,11 @@ class DamagedManifest(ValueError):
     """The data is not a manifest. The text says what is wrong with it."""
 
 
-class BlockState(NamedTuple):
-    """The digests of one block. Each is empty if the block has no such part."""
+class BlockParts(NamedTuple):
+    """What is compared of one block: as texts, or in a manifest as their digests.
+
+    Each is empty if the block has no such part.
+    """
 
     role: BlockRole
     words: str = ""
@@ -56,7 +59,7 @@ class BlockState(NamedTuple):
     ignored_by: str = ""
 
 
-def format_blocks(blocks: Iterable[BlockState]) -> str:
+def format_blocks(blocks: Iterable[BlockParts]) -> str:
     return "".join(
         f"{_SIGNS[role]}{words}{markup and '.'}{markup}{links and '>'}{links}"
         f"{images and '!'}{images}{ignored_by and '%'}{ignored_by}"
@@ -64,8 +67,8 @@ def format_blocks(blocks: Iterable[BlockState]) -> str:
     )
 
 
-def parse_blocks(text: str) -> list[BlockState]:
-    return [BlockState(_ROLES[sign], *digests) for sign, *digests in _BLOCK.findall(text)]
+def parse_blocks(text: str) -> list[BlockParts]:
+    return [BlockParts(_ROLES[sign], *digests) for sign, *digests in _BLOCK.findall(text)]
 
 
 class Dating(Struct, frozen=True, omit_defaults=True):
