@@ -201,7 +201,11 @@ class Build:
             if url and url != LOCAL_SITE:
                 return self._finish(pages, site, options, url, url_setting, messages)
             messages = (*messages, *self._finish_without_sitemap(pages, site, options))
-            why = local_build_notice(url_setting) if url else self._no_site_url(url_setting)
+            why = (
+                local_build_notice(url_setting)
+                if url
+                else missing_site_url(url_setting, self._root)
+            )
             return Report(site_url=None, summary=summary(0, 0, ()), messages=(*messages, why))
 
     def _finish(
@@ -256,13 +260,6 @@ class Build:
 
         return tuple(dict.fromkeys(with_inherited(map(Path, given))))
 
-    def _no_site_url(self, url_setting: str) -> Message:
-        remote = b""
-        with suppress(GitError):
-            if repository := Locator().repository_of(os.path.realpath(self._root)):
-                remote = Git(repository).run("config", "remote.origin.url")
-        return no_site_url(url_setting, os.fsdecode(remote).strip(), self._root)
-
     def _finish_without_sitemap(
         self, pages: Iterable[Page], site: Site, options: Options
     ) -> list[Message]:
@@ -285,6 +282,15 @@ class Build:
         )
         lines = [f"{plugin}: {error}" for plugin, error in sorted(self._failures.items())]
         return [notice("plugin-failed", text, lines)] if lines else []
+
+
+def missing_site_url(url_setting: str, root: Path) -> Message:
+    """Ask for the site URL, with a guess from the git remote of the project in `root`."""
+    remote = b""
+    with suppress(GitError):
+        if repository := Locator().repository_of(os.path.realpath(root)):
+            remote = Git(repository).run("config", "remote.origin.url")
+    return no_site_url(url_setting, os.fsdecode(remote).strip(), root)
 
 
 def _refuse_published_report(report: Path, output: Path, copied: Iterable[_Path]) -> None:
