@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from tests.support import mike
 from tests.support.project import write
 from tests.support.recipes import GITHUB_PULL_REQUEST, follow, recipe, workflow_commands
 
@@ -47,6 +48,19 @@ def test_the_recipe_fails_with_the_fixes_that_the_manual_shows(published):
     assert shown.strip() in follow(plain, job.root, status=1, **env)
     write(job.root / "removed.txt", shown.rpartition("names:")[2])
     assert "1 removed (1 allowed); 1 other link allowed" in follow(plain, job.root, **env)
+
+
+def test_the_recipe_passes_an_unchanged_branch_of_a_mike_site(mkdocs, serve, tmp_path):
+    live = serve(tmp_path / "live").url
+    mkdocs.options = {"previous": str(tmp_path / "live")}
+    mkdocs.page("usage", "## Options")
+    mkdocs.file("removed.txt", "")
+    mike.deploy(mkdocs, "1.0", "latest")
+    mike.check_out(mkdocs, tmp_path / "live", default="latest")
+    commands = workflow_commands(recipe(PAGE, "The recipe"))
+    log = follow(commands, mkdocs.root, SITE_URL=live, **GITHUB_PULL_REQUEST)
+    assert f"0 added, 0 changed, 0 removed; compared below {mkdocs.url}1.0/ and" in log
+    assert "not checked" not in log
 
 
 @pytest.mark.parametrize(

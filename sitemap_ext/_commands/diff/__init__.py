@@ -128,6 +128,8 @@ def _match(
             removed.add(url)
         elif not (after := states[key]):
             states[key] = _Kept.UNDATED
+        elif after == before:
+            states[key] = _Kept.SAME
         elif isinstance(after, str | tuple):
             after = after if isinstance(after, str) else after[0]
             if before:

@@ -14,7 +14,7 @@ from sitemap_ext._html.anchors import PageAnchors
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.urls import is_html, restyle
 from sitemap_ext._site.built import BuiltSite
-from sitemap_ext._site.indexable import Destination, other_canonicals
+from sitemap_ext._site.indexable import Destination, other_canonicals, under_own_url
 from sitemap_ext._site.redirects.working import (
     follow_any,
     html_files,
@@ -87,10 +87,7 @@ class NewSite:
 
     def as_own(self, url: str) -> str:
         """Return a URL of either site as the new one has it."""
-        if self.site.other_url and not self.site.covers(url):
-            if url.startswith(self.site.other_url):
-                return self.site.site_url + url[len(self.site.other_url) :]
-        return url
+        return under_own_url(self.site, url)
 
     def fate(self, url: str) -> Fate:
         end = self.follow(url)

@@ -81,6 +81,7 @@ class Side:
                     raise SitemapError(without_credentials(text), "bad-address") from None
                 if not is_index:
                     yield loc, item.lastmod
+            del step, document  # Free its entries before the next file is parsed.
         self._raise_if_incomplete()
 
     def _raise_if_incomplete(self) -> None:
@@ -123,7 +124,7 @@ class Side:
     def manifests(self) -> dict[str, Manifest]:
         """The manifests, by the URL that their links lie below. Each version has its own."""
         return {
-            self.site_url if self.is_version else directory: each.manifest
+            directory.replace(self.source.site_url, self.site_url, 1): each.manifest
             for directory, each in self.fetched.items()
             if each.manifest
         }

@@ -71,7 +71,7 @@ def suggest_anchors(before: Sequence[str], after: Sequence[str]) -> dict[str, st
     candidates = [anchor for anchor in after if anchor not in kept][:_MOST_COMPARED]
     for old in [anchor for anchor in before if anchor not in kept][:_MOST_COMPARED]:
         # A place is good evidence, so only a very close name overrules it.
-        if similar := get_close_matches(old, candidates, 1, 0.8 if old in successors else 0.6):
+        if similar := get_close_matches(old, candidates, 1, 0.8 if old in successors else 0.7):
             successors[old] = similar[0]
     return successors
 

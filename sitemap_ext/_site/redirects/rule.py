@@ -100,10 +100,6 @@ class RedirectRule(NamedTuple):
     pattern: SourcePattern | None
 
     @property
-    def line(self) -> int | None:
-        return self.place.line
-
-    @property
     def is_pattern(self) -> bool:
         return self.pattern is not None
 

@@ -235,6 +235,9 @@ def test_a_site_with_versions_is_compared_by_its_default_version(tmp_path, serve
     assert "0 added, 0 changed, 0 removed" in cli("diff", live.url, same, *GATE)
     broken = build(tmp_path / "broken", {"a": headings("y")}, live.url)
     assert result(live.url, broken)["anchor"] == [f"{live.url}{listed_as}/a/#x"]
+    log = cli("diff", live.url, build(tmp_path / "moved", {"b": headings("x")}, live.url))
+    assert pastes(log, "redirect page")[0].startswith("a/index.html: ")
+    assert f'url={live.url}b/"' in log
     assert result(live.url, build(tmp_path / "4", {}, f"{live.url}4.0/"))["first_deploy"]
 
 
