@@ -53,6 +53,7 @@ def test_the_recipe_fails_with_the_fixes_that_the_manual_shows(published):
 def test_the_recipe_passes_an_unchanged_branch_of_a_mike_site(mkdocs, serve, tmp_path):
     live = serve(tmp_path / "live").url
     mkdocs.options = {"previous": str(tmp_path / "live")}
+    mkdocs.material()
     mkdocs.page("usage", "## Options")
     mkdocs.file("removed.txt", "")
     mike.deploy(mkdocs, "1.0", "latest")
