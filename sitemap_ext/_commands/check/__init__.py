@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sitemap_ext._commands.check.findings import Findings
 from sitemap_ext._commands.check.hosts import check_host, check_robots
-from sitemap_ext._commands.check.layout import Layout
+from sitemap_ext._commands.check.layout import SiteLayout
 from sitemap_ext._commands.check.output import Audit
 from sitemap_ext._commands.check.pages import PageCheck
 from sitemap_ext._commands.check.redirects import check_rules
@@ -32,7 +32,7 @@ def check(
     sitemaps.read(walk, source.site_url)
     sampled = platform = None
     if isinstance(source, BuiltSite) and not source.only:
-        layout, platform = Layout(source), source.platform
+        layout, platform = SiteLayout(source), source.platform
         if not walk.found:
             if not url_is_given and (inner := layout.whole_sites()):
                 text = _where_to_look(inner)

@@ -13,7 +13,7 @@ from sitemap_ext._site.sources import open_directory
 from sitemap_ext._site.versions import find_version_sets, is_a_build, is_preview
 
 
-class Layout:
+class SiteLayout:
     """Each path here lies below the site's root and ends in a slash."""
 
     def __init__(self, site: BuiltSite) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 from sitemap_ext._commands.check.canonicals import CanonicalCheck
 from sitemap_ext._commands.check.file import Problem
 from sitemap_ext._commands.check.findings import Findings
-from sitemap_ext._commands.check.layout import Layout
+from sitemap_ext._commands.check.layout import SiteLayout
 from sitemap_ext._commands.check.redirects import why_dead
 from sitemap_ext._commands.check.sitemaps import SitemapCheck
 from sitemap_ext._model import Omitted
@@ -51,7 +51,7 @@ class PageCheck:
     def __init__(
         self,
         site: BuiltSite,
-        layout: Layout,
+        layout: SiteLayout,
         sitemaps: SitemapCheck,
         exclude: Patterns,
         findings: Findings,

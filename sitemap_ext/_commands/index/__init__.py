@@ -7,25 +7,23 @@ from typing import NamedTuple
 
 from sitemap_ext._commands.index.canonical import Canonicals
 from sitemap_ext._commands.index.hreflang import repair_hreflang
-from sitemap_ext._commands.index.parts import Part, PartReader
+from sitemap_ext._commands.index.parts import PartReader, PartSitemap
 from sitemap_ext._commands.index.plan import plan_root
-from sitemap_ext._commands.index.root import Root
+from sitemap_ext._commands.index.root import Root, is_key_file
 from sitemap_ext._commands.index.select import EntryFilter
-from sitemap_ext._commands.index.summary import summarise
 from sitemap_ext._commands.index.versions import (
     Exclusions,
     choose_versions,
     find_versions,
+    newest_misplaced_version,
     split_names,
 )
 from sitemap_ext._files import locked
-from sitemap_ext._generators.versions import looks_like_version, number_of
-from sitemap_ext._messages import Message, SitemapError, notice
-from sitemap_ext._protocol.urls import link_to
+from sitemap_ext._messages import Message, SitemapError, count, listing, notice
 from sitemap_ext._site.built import BuiltSite, build_record
-from sitemap_ext._site.sources import open_directory
 from sitemap_ext._site.versions import VersionSet
-from sitemap_ext._writer.joined import write_root
+from sitemap_ext._text import printable
+from sitemap_ext._writer.joined import INDEX, RootChanges, RootPlan, write_root
 from sitemap_ext._writer.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 
 
@@ -83,7 +81,7 @@ def _join(site: BuiltSite, options: IndexOptions) -> Joined:
         selection.keep_indexable(part)
     messages += (*excluded.messages(), *selection.messages())
     if not any(part.entries for part in parts):
-        raise _nothing_to_list(site, builds, messages)
+        raise _nothing_to_list(site, messages)
     current_url = canonicals.destinations.of_url if canonicals else lambda url: None
     messages += repair_hreflang(site, parts, current_url)
 
@@ -96,13 +94,13 @@ def _join(site: BuiltSite, options: IndexOptions) -> Joined:
         site.directory, site.site_url, plan, options.robots, dry_run=options.dry_run
     )
     messages += (*root.messages(list(plan.saved), changes.written), *changes.messages)
-    return Joined(summarise(plan, parts, changes, canonicals, dry_run=options.dry_run), messages)
+    return Joined(_summarise(plan, parts, changes, canonicals, dry_run=options.dry_run), messages)
 
 
 def _unlisted_versions(
     sets: Sequence[VersionSet],
     canonicals: Canonicals | None,
-    parts: Sequence[Part],
+    parts: Sequence[PartSitemap],
 ) -> set[str]:
     """Return the folders of the versions in which `check` should expect no entries."""
     listed = {part.folder for part in parts if part.entries}
@@ -115,7 +113,7 @@ def _unlisted_versions(
 
 
 def _foreign_versions(
-    site: BuiltSite, versions: Sequence[str], parts: Sequence[Part]
+    site: BuiltSite, versions: Sequence[str], parts: Sequence[PartSitemap]
 ) -> Iterator[Message]:
     """Name the listed versions whose sitemap another tool wrote."""
     # A part that stands for a version without a sitemap has only the version's path.
@@ -130,25 +128,13 @@ def _foreign_versions(
         yield notice("foreign-version", text, foreign)
 
 
-def _nothing_to_list(
-    site: BuiltSite, builds: Sequence[str], messages: Sequence[Message]
-) -> SitemapError:
-    names = {path: path.removesuffix("/").rpartition("/")[2] for path in builds}
-    versions = {
-        name
-        for path, name in names.items()
-        if looks_like_version(name)
-        and open_directory(site.directory / path).site_url + link_to(f"{name}/")
-        == site.url_of(path)
-    }
-    if versions:
-        numbered = {number: name for name in sorted(versions) if (number := number_of(name))}
-        newest = numbered[max(numbered)] if numbered else min(versions)
+def _nothing_to_list(site: BuiltSite, messages: Sequence[Message]) -> SitemapError:
+    if name := newest_misplaced_version(site):
         return SitemapError(
-            f"The versions in {site.directory} were built without their own directory in the site "
-            "URL, as sphinx-polyversion does by itself, so their sitemaps and canonical tags name "
-            "URLs that do not exist. Give the current version to --canonical, such as "
-            f"--canonical {newest}, which corrects both.",
+            f"The versions in {site.directory} have no sitemaps, or were built without their own "
+            "directory in the site URL, as sphinx-polyversion does by itself. Give the current "
+            f"version to --canonical, such as --canonical {name}, which lists its pages and "
+            "corrects the canonical tags.",
             "no-sitemap",
         )
     return SitemapError(
@@ -159,3 +145,41 @@ def _nothing_to_list(
         "no-sitemap",
         [line.strip() for message in messages for line in message.text.split("\n")[1:]],
     )
+
+
+def _summarise(
+    plan: RootPlan,
+    parts: Sequence[PartSitemap],
+    changes: RootChanges,
+    canonicals: Canonicals | None,
+    *,
+    dry_run: bool,
+) -> str:
+    """Say what the run did, or what it would do in a dry run."""
+    urls = count(sum(len(part.entries) for part in parts if not part.is_news), "URL")
+    names = [sitemap.name for sitemap in plan.sitemaps]
+    verb = "would name" if dry_run else "names"
+    lines = [f"{INDEX} {verb} {count(len(names), 'sitemap')} with {urls}:{listing(names)}"]
+    if canonicals:
+        edits = canonicals.edits
+        folders = [folder for each in canonicals.currents for folder in each.versions.folders]
+        currents = printable(", ".join(current.folder for current in canonicals.currents))
+        lines.append(
+            f"{'would edit' if dry_run else 'edited'} {len(edits.changed):,} of "
+            f"{count(edits.pages, 'page')} to point to {currents}; it lacks {edits.orphans:,} of "
+            f"them (orphans). The versions and aliases are: {printable(', '.join(folders))}"
+        )
+    if dry_run:
+        planned = list(_planned_changes(changes, canonicals))
+        ending = f":{listing(planned, len(planned))}" if planned else "."
+        lines.append(f"dry run: {count(len(planned), 'file')} would change{ending}")
+    return "\n".join(f"sitemap-ext: {line}" for line in lines)
+
+
+def _planned_changes(changes: RootChanges, canonicals: Canonicals | None) -> Iterator[str]:
+    for path, tags in canonicals.edits.changed.items() if canonicals else ():
+        change = f"canonical {tags.canonical}" if tags.canonical else "as it was built"
+        yield f"edit {path}: {change}{', noindex' if tags.noindex else ''}"
+    for verb, names in (("write", changes.written), ("remove", changes.removed)):
+        # The name of the key file is the secret key.
+        yield from (f"{verb} {'the IndexNow key file' if is_key_file(n) else n}" for n in names)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from sitemap_ext._commands.index.current import CurrentVersion, Destinations
 from sitemap_ext._commands.index.edit import Edits, VersionEditor
-from sitemap_ext._commands.index.parts import Part, PartReader, move_urls
+from sitemap_ext._commands.index.parts import PartReader, PartSitemap, move_urls
 from sitemap_ext._commands.index.versions import choose_folders, language_of
 from sitemap_ext._html.edit import CannotEdit, EditablePage
 from sitemap_ext._messages import Message, SitemapError, notice, warning
@@ -31,7 +31,7 @@ class Canonicals:
         #: The sets of versions that lack `name`.
         self.lacking: list[VersionSet] = []
         #: For each version that the index lists, its folder and its sitemaps.
-        self.parts: dict[str, list[Part]] = {}
+        self.parts: dict[str, list[PartSitemap]] = {}
         self.edits = Edits()
         for versions in sets:
             if current := self._read_current(versions):
@@ -109,7 +109,7 @@ class Canonicals:
             ]
             if entries:
                 self._undated.append(folder)
-                self.parts[folder] = [Part(folder, sorted(entries), is_whole=False)]
+                self.parts[folder] = [PartSitemap(folder, sorted(entries), is_whole=False)]
 
     def messages(self) -> Iterator[Message]:
         site, edits, name = self._site, self.edits, self._name
@@ -193,7 +193,7 @@ class Canonicals:
             if f"{versions.prefix}{real}/" in chosen:
                 yield f"{versions.prefix}{real}/"
 
-    def _read(self, folder: str) -> list[Part]:
+    def _read(self, folder: str) -> list[PartSitemap]:
         """Read the sitemaps of a version, with their URLs moved below its folder."""
         found = []
         for build in self._reader.find_builds(folder):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from sitemap_ext._commands.index.parts import Part
+from sitemap_ext._commands.index.parts import PartSitemap
 from sitemap_ext._messages import Message, notice
 from sitemap_ext._protocol.urls import page_key, resolve
 from sitemap_ext._site.built import BuiltSite
@@ -12,7 +12,7 @@ from sitemap_ext._writer.render.xml import Element
 
 
 def repair_hreflang(
-    site: BuiltSite, parts: Sequence[Part], current_url: Callable[[str], str | None]
+    site: BuiltSite, parts: Sequence[PartSitemap], current_url: Callable[[str], str | None]
 ) -> Iterator[Message]:
     """Point each link at the URL that the index lists, and remove the links that cannot work.
 

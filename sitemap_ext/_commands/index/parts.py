@@ -25,7 +25,7 @@ _STYLESHEET = re.compile(rb'<\?xml-stylesheet type="text/css" href="([^"]+)"\?>'
 
 
 @dataclass
-class Part:
+class PartSitemap:
     """One sitemap that holds entries."""
 
     #: Its path below the root.
@@ -74,7 +74,7 @@ class PartReader:
 
         return [] if site.real_path(top) is None else list(site.find_parts(top, enters))
 
-    def read_folder(self, folder: str) -> list[Part]:
+    def read_folder(self, folder: str) -> list[PartSitemap]:
         """Read the sitemaps of the build in one directory."""
         site = self.site
 
@@ -99,7 +99,7 @@ class PartReader:
 
     def read_all(
         self, paths: Iterable[str], locate: Callable[[str, str], str | None]
-    ) -> list[Part]:
+    ) -> list[PartSitemap]:
         """Read sitemaps and indexes. `locate(index, url)` finds the path of an index's child."""
         site, parts = self.site, []
 
@@ -117,7 +117,9 @@ class PartReader:
                         raise step.as_error()
                 elif step.document.kind != "sitemapindex":
                     entries = list(map(_entry, step.document.items))
-                    parts.append(Part(site.path_of(step.url) or "", entries, step.document.is_news))
+                    parts.append(
+                        PartSitemap(site.path_of(step.url) or "", entries, step.document.is_news)
+                    )
         return parts
 
     def _is_ours(self, path: str) -> bool:
@@ -130,7 +132,7 @@ class PartReader:
         return Fault(str(self.site.directory / index), problem).as_error()
 
 
-def move_urls(parts: Sequence[Part], site: BuiltSite, folder: str) -> None:
+def move_urls(parts: Sequence[PartSitemap], site: BuiltSite, folder: str) -> None:
     """Move the URLs of the build in `folder` from the site URL that it was built for to there."""
     old, new = open_directory(site.directory / folder).site_url, site.url_of(folder)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sitemap_ext._commands.index.parts import Part, stylesheet_of
+from sitemap_ext._commands.index.parts import PartSitemap, stylesheet_of
 from sitemap_ext._commands.index.root import Root, is_saved_file
 from sitemap_ext._messages import Message, notice
 from sitemap_ext._protocol.limits import NEWS_MAX_URLS
@@ -15,7 +15,7 @@ from sitemap_ext._writer.spool.split import Sitemap
 def plan_root(
     site: BuiltSite,
     root: Root,
-    parts: Sequence[Part],
+    parts: Sequence[PartSitemap],
     as_stored: Mapping[str, list[CopiedEntry]],
     versions: Sequence[str],
     messages: list[Message],
@@ -72,7 +72,9 @@ def _cannot_correct(name: str) -> Message:
     return notice("sitemap-kept", text)
 
 
-def _extra_links(site: BuiltSite, parts: Sequence[Part], versions: Sequence[str]) -> list[str]:
+def _extra_links(
+    site: BuiltSite, parts: Sequence[PartSitemap], versions: Sequence[str]
+) -> list[str]:
     """Return the `extra_urls` of versions whose entries were moved to the URL of an alias."""
     links: list[str] = []
     for part in parts:

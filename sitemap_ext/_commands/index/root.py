@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from sitemap_ext._commands.index.parts import Part, PartReader
+from sitemap_ext._commands.index.parts import PartReader, PartSitemap
 from sitemap_ext._messages import Message, notice, warning
 from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM
 from sitemap_ext._record import Record
@@ -55,7 +55,7 @@ class Root:
             name for name in self.earlier if is_foreign(site.directory, name, self.record)
         ]
 
-    def read_own_level(self, builds: Sequence[str], skipped: Sequence[str]) -> list[Part]:
+    def read_own_level(self, builds: Sequence[str], skipped: Sequence[str]) -> list[PartSitemap]:
         """Read the root's own sitemaps, and those in subdirectories that only the root names.
 
         `builds` are the directories that were read already, and `skipped` those of versions.
@@ -118,7 +118,7 @@ class Root:
             return list(dict.fromkeys((DEFAULT_SITEMAP, *present)))
         return [DEFAULT_SITEMAP] if DEFAULT_SITEMAP in self._own_indexes else []
 
-    def joined_stem(self, parts: Sequence[Part]) -> str:
+    def joined_stem(self, parts: Sequence[PartSitemap]) -> str:
         """Return a name for our own sitemaps that no file of another tool has."""
         taken = [name for name in self._names if name not in self.earlier]
         inputs = {part.path for part in parts}.intersection(taken)

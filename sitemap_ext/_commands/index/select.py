@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from sitemap_ext._commands.index.edit import Tags
-from sitemap_ext._commands.index.parts import Part
+from sitemap_ext._commands.index.parts import PartSitemap
 from sitemap_ext._commands.index.versions import Exclusions
 from sitemap_ext._generators.versions import looks_like_version
 from sitemap_ext._messages import Message, SitemapError, count, notice, warning
@@ -43,7 +43,7 @@ class EntryFilter:
         #: The directories whose sitemap lists the pages of another version or alias.
         self.aliases: set[str] = set()
 
-    def keep_in_scope(self, parts: Sequence[Part]) -> None:
+    def keep_in_scope(self, parts: Sequence[PartSitemap]) -> None:
         """Remove the entries that a sitemap may not list from where it is."""
         listed = {part.path: part.entries for part in parts}
         for part in parts:
@@ -59,7 +59,7 @@ class EntryFilter:
             part.keep([entry for entry in part.entries if entry.loc.startswith(scope)])
             part.is_whole &= all(entry.loc.startswith(own) for entry in part.entries)
 
-    def keep_indexable(self, part: Part) -> None:
+    def keep_indexable(self, part: PartSitemap) -> None:
         """Remove the entries that an earlier part has, and those that cannot be indexed."""
         seen, kept = self._seen[part.is_news], []
         reasons: dict[str, list[str]] = {}
@@ -113,7 +113,9 @@ class EntryFilter:
         )
         return _REASONS.get(found.reason, found.reason.plural) if found else entry
 
-    def _is_alias(self, part: Part, url: str, listed: Mapping[str, list[CopiedEntry]]) -> bool:
+    def _is_alias(
+        self, part: PartSitemap, url: str, listed: Mapping[str, list[CopiedEntry]]
+    ) -> bool:
         """Tell whether a part was built for a sibling directory that is a version or an alias."""
         site, here = self._site, part.folder.split("/")[:-1]
         there = (site.path_of(url) or "").split("/")[:-1][: len(here)]

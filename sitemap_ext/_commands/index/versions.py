@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from sitemap_ext._generators.versions import number_of
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._protocol.languages import nearest_hreflang
+from sitemap_ext._site.base import UNKNOWN_SITE
 from sitemap_ext._site.built import BuiltSite
+from sitemap_ext._site.sources import open_directory
 from sitemap_ext._site.versions import VersionSet, find_version_sets, is_preview
 
 _ALL, _DEFAULT = "all", "default"
@@ -77,6 +80,17 @@ def find_versions(
     _require_names(site.directory, sets, [canonical] if canonical else [], "--canonical")
     _require_names(site.directory, sets, wanted, "--versions")
     return sets
+
+
+def newest_misplaced_version(site: BuiltSite) -> str | None:
+    """Return the newest version, if none has a sitemap that was built for its own directory."""
+    names = []
+    for versions in find_version_sets(site.directory, guess=True):
+        built_for = {open_directory(versions.directory / name).site_url for name in versions.names}
+        if built_for <= {UNKNOWN_SITE, site.url_of(versions.prefix)}:
+            names += versions.names
+    numbered = {number: name for name in names if (number := number_of(name))}
+    return numbered[max(numbered)] if numbered else min(names, default=None)
 
 
 def _require_names(root: Path, sets: Sequence[VersionSet], names: Sequence[str], flag: str) -> None:

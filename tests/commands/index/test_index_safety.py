@@ -106,9 +106,12 @@ def test_a_version_that_another_tool_wrote_is_named(tmp_path):
     assert "[foreign-version]" not in join(tmp_path, "--versions", "2.0")
 
 
-def test_versions_built_without_their_directory_get_the_cure(tmp_path):
+@pytest.mark.parametrize("with_sitemaps", [True, False])
+def test_versions_built_without_their_directory_get_the_cure(tmp_path, with_sitemaps):
     for name in ("main", "v1.9", "v1.10"):
         version(tmp_path, name, "a.html", base="")
+        if not with_sitemaps:
+            (tmp_path / name / "sitemap.xml").unlink()
     assert "--canonical v1.10," in join(tmp_path, status=2)
     join(tmp_path, "--canonical", "v1.10")
     assert Output(tmp_path).links() == ["v1.10/", "v1.10/a.html"]
