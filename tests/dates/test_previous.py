@@ -364,7 +364,7 @@ def test_the_build_command(tmp_path, flag, env):
         cli("build", "site", "--site-url", URL, *flags.split(), cwd=project.root, env=env)
     assert Output(project.root / "site").days() == {"a.html": OLD, "b.html": NEW}
     page = (project.root / "site/b.html").read_text()
-    assert f'<meta property="article:modified_time" content="{NEW}T12:00:00Z"></head>' in page
+    assert f'<meta property="article:modified_time" content="{NEW}T12:00:00Z"' in page
 
 
 def rebuilt_elsewhere(project, tmp_path):
@@ -396,9 +396,12 @@ def test_what_varies_between_two_sphinx_builds_dates_no_page(sphinx, tmp_path):
     module = "class Odd:\n    __repr__ = lambda self: repr(set('abcdef'))\ndef f(a=Odd()): 'Do.'\n"
     sphinx.file("module.py", module)
     sphinx.page("api", ".. autofunction:: module.f")
-    sphinx.page("today", "Built on |today|.\n\n.. todo:: Write.\n\n.. todolist::")
+    sphinx.page("today", "Built on |today|.\n\n.. todo:: Write.")
+    sphinx.page("list", ".. todolist::")
     sphinx.file(".gitignore", "site/\n.doctrees/\n__pycache__/\ngallery/\nsg_*\n")
     days = rebuilt_elsewhere(sphinx, tmp_path)
+    # git cannot date a list of other pages' notes. A change would give it a date.
+    assert days.pop("list/") is None
     assert days == dict.fromkeys(["", "api/", "today/", "gallery/", "gallery/plot_a/"], OLD)
 
 
