@@ -22,7 +22,11 @@ function whyUndated(page) {
 
 function whyThisDate(page) {
   const {advice} = context;
-  const origin = [DATE_SOURCES[page.date_from] ?? "From git", page.date_file, commitText(page)].filter(Boolean);
+  const commit = commitText(page);
+  const origin = [
+    DATE_SOURCES[page.date_from] ?? "From git",
+    commit ? `${page.date_commit_role === "changed" && page.date_file || "The page"} was ${commit}` : page.date_file,
+  ].filter(Boolean);
   const counted = page.causes.filter(cause => cause.counted);
   const selectors = page.changed_files.length ? [] : counted.map(cause => cause.selector).filter(Boolean);
   const fixes = [
@@ -31,7 +35,7 @@ function whyThisDate(page) {
     toPaste(advice.ignore, [...new Set(selectors)]),
     make("p", {}, page.date_from === "page" ? advice.page : advice.set),
   ];
-  return [paragraph("Why:", origin.join(", "), "."), ...whatChanged(page), make("h3", {}, "If the date is wrong"), ...fixes];
+  return [paragraph("Why:", origin.join(". "), "."), ...whatChanged(page), make("h3", {}, "If the date is wrong"), ...fixes];
 }
 
 function whatChanged({causes, changed_files}) {
