@@ -13,6 +13,7 @@ from sitemap_ext._cli.common import FOLDER, finish, needed_site_url
 from sitemap_ext._cli.flags import absolute_place, option_flags, options_from_flags
 from sitemap_ext._generators import mike
 from sitemap_ext._generators.output import has_own_sitemap, is_dirhtml
+from sitemap_ext._generators.versions import looks_like_version, split_version
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._model import Page
 from sitemap_ext._options import Options
@@ -24,7 +25,7 @@ from sitemap_ext._project.folder import directory_pages, likelier_docs
 from sitemap_ext._protocol.urls import LOCAL_SITE, is_html
 from sitemap_ext._report import Report
 from sitemap_ext._writer import has_foreign_sitemap, replaced_notice
-from sitemap_ext.host import Build
+from sitemap_ext.host import Build, missing_site_url
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -76,9 +77,14 @@ def _build_project(
         raise SitemapError(text, "bad-input")
     project_config.refuse_sources(directory, project)
     setting = f"site_url in {project.file}"
-    urls = {"--site-url": options.site_url, setting: project.text("site_url")}
+    url = find_site_url(
+        {"--site-url": options.site_url, setting: project.text("site_url")}, directory
+    )
+    if url is None and not options.page_dates:
+        text, *lines = missing_site_url(setting, project.root).text.split("\n  ")
+        raise SitemapError(text, "no-site-url", lines)
     alias = next((each.get("canonical_version") for each in project.plugins("mike")), None)
-    options = replace(options, site_url=_with_version(find_site_url(urls, directory), alias))
+    options = replace(options, site_url=_with_version(url, bool(options.site_url), alias))
     collector = ProjectPages(project, directory)
     pages = collector.pages()
     _require_html(directory, pages, options)
@@ -87,18 +93,13 @@ def _build_project(
     copied = project.source_directories()
     run = Build(directory, options, root=project.root, docs=project.docs, copied_directories=copied)
     correct_canonicals(directory, pages, options.site_url, run.canonical_url)
-    report = run.finish(
+    return run.finish(
         track(pages, "Reading pages"),
         has_own_sitemap=True,
         url_setting=setting,
         config_files=collector.config_files(),
         messages=messages,
     )
-    for message in report.messages:
-        if message.code == "no-site-url" and not options.page_dates:
-            text, *lines = message.text.split("\n  ")
-            raise SitemapError(text, "no-site-url", lines)
-    return report
 
 
 def _build_directory(directory: Path, source: Path | None, given: Mapping[str, Any]) -> Report:
@@ -107,7 +108,7 @@ def _build_directory(directory: Path, source: Path | None, given: Mapping[str, A
 
     messages = check_nearby_projects(directory)
     url = find_site_url({"--site-url": given.get("site_url")}, directory)
-    url = _with_version(url if given.get("page_dates") else needed_site_url(url))
+    url = _with_version(url if given.get("page_dates") else needed_site_url(url), True)
     options = Options(**{**given, "site_url": url})
     if source is None and "git" in options.lastmod and options.require_lastmod:
         text = "--require-lastmod needs --source, the docs directory."
@@ -139,13 +140,21 @@ def _build_directory(directory: Path, source: Path | None, given: Mapping[str, A
     )
 
 
-def _with_version(url: str | None, canonical_version: object = None) -> str | None:
-    """Under mike, add the version to the site URL, as the generator did."""
+def _with_version(url: str | None, is_option: bool, canonical_version: object = None) -> str | None:
+    """Under mike, add the version to the site URL, as the generator did.
+
+    Our own `site_url` option, unlike the generator's, may already name the version or an alias.
+    """
     version = mike.building_version()
-    if url is None or url == LOCAL_SITE or version is None or url.endswith(f"/{version}"):
+    if url is None or url == LOCAL_SITE or version is None:
         return url
-    version = f"{quote(str(canonical_version))}/" if canonical_version else version
-    return url if url.endswith(f"/{version}") else url + version
+    wanted = f"{quote(str(canonical_version))}/" if canonical_version else version
+    has_version = url.endswith((f"/{version}", f"/{wanted}"))
+    if has_version or (
+        is_option and (last := split_version(url)) and looks_like_version(last.name)
+    ):
+        return url
+    return url + wanted
 
 
 def _is_built_html(page: Page) -> bool:

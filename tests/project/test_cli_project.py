@@ -232,6 +232,9 @@ def test_the_site_url_comes_from_cname_or_the_error_has_the_line_to_paste(root):
     for arguments in ((), ("site",)):
         cli("build", *arguments, cwd=root)
         assert len(Output(root / "site", "https://docs.example.org/").links()) == 3
+    (root / "site/CNAME").unlink()
+    cli("build", cwd=root, status=2)
+    assert (root / "site/sitemap.xml").exists()
 
 
 def test_a_copied_page_needs_a_link_unless_there_is_no_configuration(root):

@@ -41,6 +41,8 @@ def test_under_mike_the_version_is_part_of_each_url(material, alias):
     for given in (URL, url):
         cli("build", "--site-url", given, cwd=material.root, env=env)
         assert Output(material.out, url).links() == ["", "guide/"]
+    cli("build", "site", "--site-url", url, cwd=material.root, env=env)
+    assert "guide/" in Output(material.out, url).links()
 
 
 def test_on_read_the_docs_entries_and_tags_have_the_published_url(material):
