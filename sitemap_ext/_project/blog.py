@@ -1,5 +1,6 @@
 """Match the pages of a blog to their posts. A post's URL does not tell the name of its file."""
 
+import os
 import posixpath
 import re
 import unicodedata
@@ -54,6 +55,11 @@ class Blog:
                 fitting = [file for file, day in posts if len(numbers & day) == best]
                 return fitting[0] if len(fitting) == 1 else None
         return None
+
+    def copied_file_at(self, path: str) -> Path | None:
+        """Return the original of a file that the plugin moved out of the posts' directory."""
+        file = self.posts / path.removeprefix(self.prefix)
+        return file if path.startswith(self.prefix) and os.path.isfile(file) else None
 
     def view_of(self, path: str) -> str:
         """Return a name that all pages of one index, archive or category share."""

@@ -123,17 +123,23 @@ class ProjectPages:
         """Give each post its source, and each view the sources of all its posts."""
         for file in _markdown_files(blog.posts):
             blog.add_post(file, *self._read(file, read_source(file)))
+        for path, page in pages.items():
+            if not page.source and (original := blog.copied_file_at(path)):
+                pages[path] = self._with_source(page, original)
         inside = [p for p in pages.values() if p.path.startswith(blog.prefix) and is_html(p.path)]
         excerpts = {page.path: excerpt_paths(self._html(page), page.path, pages) for page in inside}
         for page in inside:
             if not (page.source or excerpts[page.path]) and (post := blog.post_at(page.path)):
-                name = Path(os.path.relpath(post, self._project.docs)).as_posix()
-                pages[page.path] = replace(page, source=post, source_name=name, rendered=True)
+                pages[page.path] = replace(self._with_source(page, post), rendered=True)
         views = defaultdict[str, set[Path]](set)
         for path, posts in excerpts.items():
             views[blog.view_of(path)].update(filter(None, (pages[post].source for post in posts)))
         for path in filter(excerpts.get, excerpts):
             pages[path] = replace(pages[path], dependencies=tuple(views[blog.view_of(path)]))
+
+    def _with_source(self, page: Page, source: Path) -> Page:
+        name = Path(os.path.relpath(source, self._project.docs)).as_posix()
+        return replace(page, source=source, source_name=name)
 
     def _unbuilt(self) -> Iterator[Page]:
         project = self._project

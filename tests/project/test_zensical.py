@@ -92,7 +92,9 @@ def test_a_site_that_moves_from_material_keeps_its_dates(mkdocs, tmp_path):
     }
     for name, text in pages.items():
         mkdocs.page(name, text)
-    mkdocs.file("docs/blog/posts/a.md", "---\ndate: 2019-01-02\n---\n# A post\n\nWords.\n")
+    post = "---\ndate: 2019-01-02\n---\n# A post\n\n![A circle](a/circle.svg)\n"
+    mkdocs.file("docs/blog/posts/a.md", post)
+    mkdocs.file("docs/blog/posts/a/circle.svg", "<svg><circle/></svg>")
     mkdocs.file("docs/square.svg", "<svg/>")
     mkdocs.file("tool.py", '"""A tool.\n\n--8<-- "parts/api.txt"\n"""\n')
     macro = "def define_env(env):\n  @env.macro\n  def show(name):\n    return open(name).read()\n"
