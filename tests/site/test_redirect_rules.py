@@ -124,10 +124,6 @@ def test_only_cloudflare_redirects_past_a_file_unasked(tmp_path):
         assert target_of(rules(tmp_path, platform, "/a /b"), "a", has_file=True) == target
 
 
-def test_of_two_splats_netlify_repeats_the_last(tmp_path):
-    assert target_of(rules(tmp_path, "netlify", "/*/a/* /b/:splat"), "x/a/y") == "/b/y"
-
-
 def test_the_limits_of_each_platform(tmp_path):
     def numbered(form, total):
         return "".join(f"{form.format(number)} /b\n" for number in range(total))

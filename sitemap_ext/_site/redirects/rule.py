@@ -71,9 +71,11 @@ class SourcePattern:
         return re.compile("".join(pieces) + ending, re.A | (re.I if any_case else 0))
 
     def fill(self, target: str, matched: Iterable[str]) -> str:
-        """Put the matched values into a target. Of two wildcards with one name, the last wins."""
-        pairs = zip(self.wildcards, matched, strict=True)
-        values = {name: value for wildcard, value in pairs for name in wildcard.names}
+        """Put the matched values into a target. Of two wildcards with one name, the first wins."""
+        values: dict[str, str] = {}
+        for wildcard, value in zip(self.wildcards, matched, strict=True):
+            for name in wildcard.names:
+                values.setdefault(name, value)
         names = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
         filled = re.sub(rf"(?:{names})(?!\w)", lambda name: values[name[0]], target)
         # An empty value leaves no double slash.
