@@ -22,10 +22,10 @@ _TITLE_END = re.compile(rb"</title", re.I)
 _HEAD_TAG = re.compile(rb"<[mlbfMLBF][eiarEIAR][tnsaTNSA]")
 _DRAWING_TAGS = ("svg", "symbol", "g", "path")
 _SCRIPT_REDIRECT = re.compile(
-    r"""\blocation(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)\s*["'`]([^"'`$]+)"""
+    r"""\blocation(?:\.(?:replace|assign)\s*\(|(?:\.href)?\s*=)[\s\[]*["'`]([^"'`$]+)"""
 )
 _CONDITION = re.compile(r"\b(?:if|function|switch)\b|=>|&&")
-_REDIRECT_WORDS = re.compile(r"redirect|moved", re.I)
+_REDIRECT_WORDS = re.compile(r"redirect|moved|http-equiv", re.I)
 #: A redirect stub has no theme around it, and at most a sentence of text.
 _STUB_BYTES = 4096
 _STUB_CHARACTERS = 200

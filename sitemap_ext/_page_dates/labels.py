@@ -1,4 +1,7 @@
-"""The words "Last updated" in nearly all of the languages of Material and Sphinx."""
+"""The words "Last updated" in nearly all of the languages of Material and Sphinx.
+
+A language model wrote the translations, and no native speaker has checked them.
+"""
 
 _LABELS = {
     "af": "Laas bygewerk",

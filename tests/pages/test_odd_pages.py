@@ -22,6 +22,11 @@ def test_a_page_that_only_redirects_with_a_script_is_a_stub(tmp_path):
     stubs = {
         "replace.html": f"<title>Old</title>{script}",
         "href.html": html("<script>window.location.href = '/new/'</script>", "Redirecting…"),
+        # Material's redirect template, after Zensical has minified it.
+        "minified.html": (
+            '<title>T</title><noscript> &lt;meta http-equiv="refresh" content="0;url=x/"> '
+            '</noscript><script>location.replace(["x/",location.search].join(""))</script>'
+        ),
     }
     pages = {
         "text.html": html(script, "<h1>Install</h1><p>Run the installer.</p>"),
