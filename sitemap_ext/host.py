@@ -37,7 +37,7 @@ from sitemap_ext._options.spelling import respell
 from sitemap_ext._pages.front_matter import read_markdown_meta, relevant
 from sitemap_ext._pages.strays import StrayFinder
 from sitemap_ext._protocol.languages import nearest_hreflang
-from sitemap_ext._protocol.urls import LOCAL_SITE, is_absolute, restyle
+from sitemap_ext._protocol.urls import LOCAL_SITE, UNKNOWN_SITE, is_absolute, restyle
 from sitemap_ext._report import Report
 from sitemap_ext._report.summary import summary
 
@@ -57,8 +57,6 @@ __all__ = [
 
 _T = TypeVar("_T")
 _Path = str | os.PathLike[str]
-#: Lets a build without a site URL select and date its pages.
-_STAND_IN_URL = "https://site.invalid/"
 
 
 def front_matter(meta: Mapping[Any, Any], markdown: str = "") -> dict[str, Any]:
@@ -185,7 +183,7 @@ class Build:
         # A CNAME file names the root of the site, and not one version of it.
         url = find_site_url({"site_url": options.site_url}, None if export else self._directory)
         site = Site(
-            url=_STAND_IN_URL,
+            url=UNKNOWN_SITE,
             directory=self._directory,
             root=self._root,
             docs=self._docs,

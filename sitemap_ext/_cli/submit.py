@@ -9,12 +9,12 @@ import click
 from sitemap_ext._cli.common import needed_site_url, site_url_flag, timeout_flag
 from sitemap_ext._messages import count
 from sitemap_ext._options import parse_options
+from sitemap_ext._protocol.names import index_name
 from sitemap_ext._protocol.urls import link_to
-from sitemap_ext._writer.names import index_name
 
 if TYPE_CHECKING:
     from sitemap_ext._commands.submit.engine import Engine
-    from sitemap_ext._commands.submit.outcome import Outcome
+    from sitemap_ext._commands.submit.outcome import Submission
 
 
 @click.group()
@@ -35,7 +35,7 @@ def _submit_flags(command: Callable[..., None]) -> Callable[..., None]:
     return site_url_flag(endpoint(dry_run(timeout_flag(command))))
 
 
-def _send(engine: "Engine", urls: list[str], outcome: "Outcome", dry_run: bool) -> None:
+def _send(engine: "Engine", urls: list[str], outcome: "Submission", dry_run: bool) -> None:
     if dry_run:
         lines = [f"would send {url}" for url in urls]
         click.echo("\n".join([*lines, *outcome.failure_lines()]))
@@ -49,9 +49,9 @@ def _send(engine: "Engine", urls: list[str], outcome: "Outcome", dry_run: bool) 
 
 def _send_list(engine: "Engine", file: IO[bytes], dry_run: bool) -> None:
     from sitemap_ext._commands.submit import read_urls
-    from sitemap_ext._commands.submit.outcome import Outcome
+    from sitemap_ext._commands.submit.outcome import Submission
 
-    outcome = Outcome()
+    outcome = Submission()
     _send(engine, read_urls(file, file.name, engine.site_url, outcome), outcome, dry_run)
 
 
@@ -121,10 +121,10 @@ def google(
     Example:
       sitemap-ext submit google --site-url https://example.com/ --property sc-domain:example.com
     """
-    from sitemap_ext._commands.submit.outcome import Outcome
+    from sitemap_ext._commands.submit.outcome import Submission
     from sitemap_ext._commands.submit.services import Google
 
     engine = Google(needed_site_url(site_url), endpoint, timeout)
     engine.site_property, engine.quota_project = name, quota_project
     index = index_name(parse_options({"filename": filename}).filename)
-    _send(engine, [engine.site_url + link_to(index)], Outcome(), dry_run)
+    _send(engine, [engine.site_url + link_to(index)], Submission(), dry_run)

@@ -17,7 +17,6 @@ from sitemap_ext._dates.manifest import (
     FormerPage,
     Manifest,
     PageState,
-    manifest_name,
     render_manifest,
     summarised,
 )
@@ -29,6 +28,7 @@ from sitemap_ext._generators.versions import release_name
 from sitemap_ext._messages import Message
 from sitemap_ext._model import Lastmod, Page, Site
 from sitemap_ext._options import Options
+from sitemap_ext._protocol.names import manifest_name
 from sitemap_ext._protocol.times import format_time
 
 #: For how many later deploys a page that has left the sitemap is remembered.

@@ -173,11 +173,6 @@ class Manifest(Struct, frozen=True, kw_only=True):
         return self.fingerprint_version == FINGERPRINT_VERSION
 
 
-def manifest_name(filename: str) -> str:
-    """Return the manifest's file name for a value of the `filename` option."""
-    return f"{filename[: -len('.xml')]}-manifest.json"
-
-
 def parse_manifest(data: bytes, place: str = "The manifest") -> Manifest:
     """Parse a manifest. Raise DamagedManifest, or SitemapError if a newer release wrote it."""
     try:

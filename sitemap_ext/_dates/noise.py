@@ -10,7 +10,8 @@ from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from sitemap_ext._generators.markup import AUTOMATIC_FRAGMENT, DOWNLOAD_DIRECTORY
-from sitemap_ext._protocol.urls import is_html, page_key, resolve
+from sitemap_ext._protocol.times import ENGLISH_MONTHS
+from sitemap_ext._protocol.urls import UNKNOWN_SITE, is_html, page_key, resolve
 
 #: As in Python's "<Thing object at 0x7f3a9c0d5e10>".
 _MEMORY_ADDRESS = re.compile(r" at (0x[0-9a-fA-F]{6,16})\b")
@@ -24,13 +25,9 @@ _CACHE_BUSTER = re.compile(
 )
 _STATIC_FILE = re.compile(r"\.(?!php|asp|jsp|cgi)[a-zA-Z]\w{1,4}\Z")
 #: Stands in for the site URL. It is deep enough for links that lead out of the site.
-_ANY_SITE = "https://site.invalid/_/_/_/_/"
+_ANY_SITE = f"{UNKNOWN_SITE}_/_/_/_/"
 _DAY_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y")
 _TIME_OF_DAY = r"(?:[\sT,]{1,3}(?:at\s)?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AP]M)?)?"
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
-    *("October", "November", "December"),
-)
 _COMMIT = re.compile(r"[0-9a-f]{7}")
 
 
@@ -101,7 +98,7 @@ def _stamp_pattern(stamps: tuple[str, ...]) -> tuple[re.Pattern[str], set[str]]:
     for stamp in stamps:
         with suppress(ValueError):
             day = date.fromisoformat(stamp)
-            name = _MONTHS[day.month - 1]
+            name = ENGLISH_MONTHS[day.month - 1]
             month, number = rf"{name[:3]}(?:{name[3:]}|\.)?", f"0?{day.day}"
             spellings += [re.escape(day.strftime(form)) for form in _DAY_FORMATS]
             spellings += [rf"{month}\s{number},?\s{day.year}", rf"{number}\s{month}\s{day.year}"]
@@ -125,7 +122,7 @@ def link_key(link: str, page_link: str, circumstances: Circumstances) -> str:
     base = "" if link.startswith("https://") else page_link
     link, _, fragment = link.partition("#")
     path, query = _target(link, base, circumstances.site_urls) if link else ("", "")
-    if not path or path.startswith("https://site.invalid/"):
+    if not path or path.startswith(UNKNOWN_SITE):
         path = "" if path == site_key(page_link) else circumstances.moves.get(path, path)
         fragment = "" if AUTOMATIC_FRAGMENT.fullmatch(fragment) else fragment
     return f"{path}?{query}#{fragment}"
@@ -144,6 +141,6 @@ def _target(link: str, page_link: str, site_urls: tuple[str, ...]) -> tuple[str,
     # On a page, `?v=` can choose the content, as it does on YouTube.
     if _STATIC_FILE.search(urlsplit(path).path) and not is_html(path):
         query = "&".join(part for part in query.split("&") if not _CACHE_BUSTER.fullmatch(part))
-    if path.startswith("https://site.invalid/"):
+    if path.startswith(UNKNOWN_SITE):
         path = page_key(DOWNLOAD_DIRECTORY.sub("/", path))
     return path, query

@@ -91,7 +91,7 @@ class CannotEdit(Exception):
     """The page must be left alone. The text says why."""
 
 
-class Change(NamedTuple):
+class Splice(NamedTuple):
     start: int
     end: int
     new: bytes = b""
@@ -129,16 +129,16 @@ class Editor:
         self._raw_texts: list[re.Match[bytes]] = []
         self._raw_texts_from = len(data)
 
-    def apply(self, changes: list[Change]) -> None:
+    def apply(self, changes: list[Splice]) -> None:
         """Make changes that later searches must see."""
         if changes:
             self._load(splice(self.data, changes))
 
-    def result(self, changes: list[Change]) -> bytes:
+    def result(self, changes: list[Splice]) -> bytes:
         """Return the file's bytes with these changes. Raises CannotEdit."""
         return self._encoded(self._changed(changes))
 
-    def _changed(self, changes: list[Change]) -> bytes:
+    def _changed(self, changes: list[Splice]) -> bytes:
         data = splice(self.data, changes)
         if changes and _charset(self.data) and not _charset(data):
             raise CannotEdit("its <meta charset> would come too late; move it to the top")
@@ -292,14 +292,14 @@ class EditablePage(Editor):
             for tag in self._canonicals:
                 if tag.value(b"href") != url[1:-1]:
                     start = tag.attributes[b"href"].start(3)
-                    changes.append(Change(start, start, b"%s %s=" % (url, WAS)))
+                    changes.append(Splice(start, start, b"%s %s=" % (url, WAS)))
             if not self._has_canonical_in_head():
                 new_tags.append(b'link rel="canonical" href=' + url)
         if noindex and not self.head.noindex:
             new_tags.append(b'meta name="robots" content="noindex"')
         for content in new_tags:
             added = self.void_tag(b'%s %s="added"' % (content, ADDED))
-            changes.append(Change(self.head_end, self.head_end, added))
+            changes.append(Splice(self.head_end, self.head_end, added))
         data = self._changed(changes)
         if (canonical or noindex) and not self._is_simple:
             self._verify(data, canonical, noindex, len(changes))
@@ -311,7 +311,7 @@ class EditablePage(Editor):
         for tag in self._canonicals:
             url = unescape(tag.value(b"href").decode(errors="replace"))
             if "\N{REPLACEMENT CHARACTER}" not in url and (new := restyle(url)) != url:
-                changes.append(Change(*tag.attributes[b"href"].span(3), _quoted(new)))
+                changes.append(Splice(*tag.attributes[b"href"].span(3), _quoted(new)))
         return self.result(changes)
 
     def _scan(self, *, body_is_plain: bool = False) -> list[Tag]:
@@ -360,7 +360,7 @@ class EditablePage(Editor):
             raise CannotEdit("its HTML is too unusual to tell where its head's tags are")
 
 
-def splice(data: bytes, changes: list[Change]) -> bytes:
+def splice(data: bytes, changes: list[Splice]) -> bytes:
     """Make the changes. One that lies inside a range that another replaces is dropped."""
     if not changes:
         return data
@@ -406,9 +406,9 @@ def _is_canonical(tag: Tag) -> bool:
     return has_url and b"canonical" in tag.value(b"rel").lower().split()
 
 
-def _undo(tag: Tag) -> Iterator[Change]:
+def _undo(tag: Tag) -> Iterator[Splice]:
     if ADDED in tag.attributes:
-        yield Change(tag.start, tag.end)
+        yield Splice(tag.start, tag.end)
     elif (was := tag.attributes.get(WAS)) and _is_canonical(tag):
-        yield Change(*tag.attributes[b"href"].span(3), was[3] or b'""')
-        yield Change(*was.span())
+        yield Splice(*tag.attributes[b"href"].span(3), was[3] or b'""')
+        yield Splice(*was.span())

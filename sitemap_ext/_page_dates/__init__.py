@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitemap_ext._files import locked, read_file, writing
-from sitemap_ext._html.edit import CannotEdit, Change, PageWriter, splice
+from sitemap_ext._html.edit import CannotEdit, PageWriter, Splice, splice
 from sitemap_ext._messages import Message, SitemapError, count, notice
 from sitemap_ext._model import Page
 from sitemap_ext._options import Options
@@ -156,7 +156,7 @@ class PageDates:
                     new = (found.escape or placeholders.as_json)(text)
                 else:
                     new = (text if page.path.endswith(".txt") else escape(text)).encode()
-                changes.append(Change(found.start, found.end, new))
+                changes.append(Splice(found.start, found.end, new))
             self._save(page.path, stored, splice(stored, changes))
 
     def _existing(self, pages: Iterable[Page], *, html: bool) -> Iterator[Page]:

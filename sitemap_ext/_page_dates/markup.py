@@ -4,19 +4,19 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sitemap_ext._html.edit import CannotEdit, Change, Editor, Tag
+from sitemap_ext._html.edit import CannotEdit, Editor, Splice, Tag
 from sitemap_ext._page_dates.phrase import Range, phrase_around, with_empty_wrappers
 from sitemap_ext._page_dates.placeholders import (
     ISO,
     PLAIN,
     TEXT,
     THEME,
-    Found,
+    Placeholder,
     as_json,
     find_placeholders,
     placeholder,
 )
-from sitemap_ext._page_dates.themes import ADDED, MARK, Layout, ThemeDate
+from sitemap_ext._page_dates.themes import ADDED, MARK, ThemeDate, ThemeLayout
 
 _PROPERTY = b"article:modified_time"
 _OUR_TAG = re.compile(rb'<meta property="%s" content="[\dTZ:-]+"(?: /)?>' % _PROPERTY)
@@ -73,24 +73,24 @@ class DateEditor:
         # In a list of pages with their dates, this page is only one more item.
         if {each.code for each in self._found} <= {*self._own_codes, code}:
             self._own_codes.add(code)
-        self._changes: list[Change] = []
+        self._changes: list[Splice] = []
         self._is_final = False
         #: True if the page had a modification time from another tool, which ours has replaced.
         self.had_other_tag = False
 
-    def _undo(self) -> Iterator[Change]:
+    def _undo(self) -> Iterator[Splice]:
         editor = self._editor
         for tag in editor.select(f"[{MARK.decode()}]"):
             if (value := tag.value(MARK)) == b"hidden":
                 attributes = filter(None, map(tag.attributes.get, (MARK, b"style")))
-                yield from (Change(*each.span()) for each in attributes)
+                yield from (Splice(*each.span()) for each in attributes)
             elif (end_tag := editor.end_tag(tag)) is None:
                 continue
             elif value == b"words":
-                yield from (Change(tag.start, tag.end), Change(*end_tag))
+                yield from (Splice(tag.start, tag.end), Splice(*end_tag))
             else:
                 was = placeholder(value.decode()).encode() if value.isdigit() else b""
-                yield Change(tag.start, end_tag[1], was)
+                yield Splice(tag.start, end_tag[1], was)
 
     def without_date(self) -> bytes:
         """Return the page without its placeholders and their words, and otherwise as it is."""
@@ -108,12 +108,12 @@ class DateEditor:
         if wanted.date and self._is_final and _FINAL not in editor.data:
             added = _FINAL + added
         if added:
-            self._changes.insert(0, Change(editor.head_end, editor.head_end, added))
+            self._changes.insert(0, Splice(editor.head_end, editor.head_end, added))
         return editor.result(self._changes)
 
     def _show(self, wanted: Wanted) -> None:
         """Give each placeholder its date. Then make sure that readers see the page's own once."""
-        layout = Layout(self._editor)
+        layout = ThemeLayout(self._editor)
         material = layout.material_date()
         shown = wanted.date if wanted.is_shown else None
         # The theme's own date gives way to one that the site's template prints.
@@ -149,7 +149,7 @@ class DateEditor:
             return
         new = self._element(date, THEME.encode())
         new = b'<span %s="words">%s%s</span>' % (MARK, label, new) if label else new
-        self._changes.append(Change(*theme.text, new))
+        self._changes.append(Splice(*theme.text, new))
 
     def _element(self, date: PageDate, code: bytes, *, is_in_time: bool = False) -> bytes:
         text = self._editor.text(date.iso if code == ISO.encode() else date.text)
@@ -160,9 +160,9 @@ class DateEditor:
 
     def _remove(self, part: Range) -> None:
         self._is_final = True
-        self._changes.append(Change(*part))
+        self._changes.append(Splice(*part))
 
-    def _fill(self, found: Found, date: PageDate | None) -> None:
+    def _fill(self, found: Placeholder, date: PageDate | None) -> None:
         """Replace a placeholder with a date. Without one, remove it and the words around it."""
         editor, span = self._editor, (found.start, found.end)
         if found not in self._in_text:
@@ -182,16 +182,16 @@ class DateEditor:
             is_in_time = parent is not None and parent.name == b"time"
             new = self._element(date, found.code.encode(), is_in_time=is_in_time)
             if words == span:
-                self._changes.append(Change(*span, new))
+                self._changes.append(Splice(*span, new))
             else:
-                opening = Change(words[0], words[0], b'<span %s="words">' % MARK)
+                opening = Splice(words[0], words[0], b'<span %s="words">' % MARK)
                 self._changes += (
                     opening,
-                    Change(*span, new),
-                    Change(words[1], words[1], b"</span>"),
+                    Splice(*span, new),
+                    Splice(words[1], words[1], b"</span>"),
                 )
 
-    def _fill_value(self, found: Found, date: PageDate | None) -> None:
+    def _fill_value(self, found: Placeholder, date: PageDate | None) -> None:
         """Replace a placeholder where no element can stand, as in an attribute or a script."""
         editor = self._editor
         self._is_final = True
@@ -209,9 +209,9 @@ class DateEditor:
         new = escape(date.iso if found.code == ISO else date.text)
         if tag and _is_unquoted(tag, found.start):
             new = re.sub(rb"[\s=`]", lambda match: b"&#%d;" % match[0][0], new)
-        self._changes.append(Change(found.start, found.end, new))
+        self._changes.append(Splice(found.start, found.end, new))
 
-    def _json_member(self, found: Found) -> Range:
+    def _json_member(self, found: Placeholder) -> Range:
         """Return the range of `"name": "date"` with one comma, so that the rest stays valid."""
         data = self._editor.data
         before = _KEY_BEFORE.search(data, max(found.start - 200, 0), found.start)
@@ -235,7 +235,7 @@ class DateEditor:
                 is_templates = any(tag.start < each.start < tag.end for each in self._found)
                 self.had_other_tag |= bool(date) and not (is_ours or is_templates)
                 if date or is_ours:
-                    self._changes.append(Change(tag.start, tag.end))
+                    self._changes.append(Splice(tag.start, tag.end))
         if date is None:
             return b""
         iso = date.iso.encode()
@@ -254,7 +254,7 @@ class DateEditor:
         return False
 
 
-def _holds(part: Range, found: Found) -> bool:
+def _holds(part: Range, found: Placeholder) -> bool:
     return part[0] <= found.start < part[1]
 
 

@@ -68,7 +68,7 @@ _SPELLINGS = (
 _REFERENCES = _Spelling(lambda t: t.encode("ascii", "xmlcharrefreplace"), b"#", is_escaped=False)
 
 
-class Found(NamedTuple):
+class Placeholder(NamedTuple):
     start: int
     end: int
     #: A filter may have cut it short.
@@ -77,11 +77,11 @@ class Found(NamedTuple):
     escape: Callable[[str], bytes] | None
 
 
-def find_placeholders(data: bytes, *, is_utf_8: bool) -> Iterator[Found]:
+def find_placeholders(data: bytes, *, is_utf_8: bool) -> Iterator[Placeholder]:
     for spelling in _SPELLINGS if is_utf_8 else (*_SPELLINGS, _REFERENCES):
         clue, size = data.find(spelling.clue), len(spelling.start)
         if clue >= 0 and (first := data.find(spelling.start, max(clue - size, 0))) >= 0:
             for run in re.compile(spelling.run).finditer(data, first):
                 digits = re.findall(spelling.digit, run[0][size:])
                 code = "".join(map(spelling.digits.__getitem__, digits))
-                yield Found(*run.span(), code, spelling.escape)
+                yield Placeholder(*run.span(), code, spelling.escape)

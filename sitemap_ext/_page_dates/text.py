@@ -8,16 +8,13 @@ from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_datetime, format_time
 
 from sitemap_ext._page_dates.labels import label
+from sitemap_ext._protocol.times import ENGLISH_MONTHS
 
 _CODE = re.compile(r"%(-?)(.)")
 #: The strftime codes for names, as Babel's patterns. Python would use the machine's language.
 _NAMES = {"a": "EEE", "A": "EEEE", "b": "MMM", "h": "MMM", "B": "MMMM", "p": "a"}
 #: How Sphinx and Material spell some languages.
 _SPELLINGS = {"ku-IQ": "ckb", "sr@latin": "sr_Latn", "sh": "sr_Latn", "tl": "fil"}
-_ENGLISH_MONTHS = (
-    *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
-    *("October", "November", "December"),
-)
 
 
 def in_zone(value: date, zone: str | None) -> date:
@@ -33,7 +30,7 @@ def date_text(value: date, form: str, language: str) -> str:
     """Apply a value of `page_date_format`. In an unknown language, a named format gives digits."""
     if (form, language) == ("long", "en"):
         # The default needs none of Babel's data, which is slow to load.
-        return f"{_ENGLISH_MONTHS[value.month - 1]} {value.day}, {value.year}"
+        return f"{ENGLISH_MONTHS[value.month - 1]} {value.day}, {value.year}"
     locale = _locale(language)
     if "%" in form:
         moment = value if isinstance(value, datetime) else datetime.combine(value, time(), UTC)

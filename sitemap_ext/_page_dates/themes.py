@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sitemap_ext._generators.markup import MAIN_CONTENT
-from sitemap_ext._html.edit import Change, Editor, Tag
+from sitemap_ext._html.edit import Editor, Splice, Tag
 from sitemap_ext._page_dates.phrase import COPYRIGHT, Range
 
 #: The attribute of every element that `page_dates` puts into a page. Its value is one of:
@@ -56,7 +56,7 @@ def _main_content(editor: Editor) -> Tag | None:
     return next((tag for each in MAIN_CONTENT for tag in editor.select(each, start)), None)
 
 
-class Layout:
+class ThemeLayout:
     """The parts of one page that concern its visible date."""
 
     def __init__(self, editor: Editor) -> None:
@@ -103,19 +103,19 @@ class Layout:
         ends = (each.start() for each in _BODY_END.finditer(editor.data, self._start))
         return next((at for at in ends if not editor.raw_text_at(at)), len(editor.data))
 
-    def add_date(self, label: tuple[str, str], time: bytes) -> list[Change]:
+    def add_date(self, label: tuple[str, str], time: bytes) -> list[Splice]:
         """Add a date at the end of the main content, in Material's markup or as a line."""
         editor, end = self._editor, self._main_end()
         if not self._is_material:
             words = editor.text("".join(label))
             line = b'<div class="sitemap-ext-date" %s>%s%s</div>' % (ADDED, words, time)
-            return [Change(end, end, line), Change(editor.head_end, editor.head_end, LINE_STYLE)]
+            return [Splice(end, end, line), Splice(editor.head_end, editor.head_end, LINE_STYLE)]
         icon = b'<span class="md-icon" title="%s">%s</span>' % (editor.text(label[0]), _CLOCK)
         fact = b'<span class="md-source-file__fact" %s>%s%s</span>' % (ADDED, icon, time)
         if facts := next(editor.select("aside.md-source-file", self._start, end), None):
-            return [Change(facts.end, facts.end, fact)]
+            return [Splice(facts.end, facts.end, fact)]
         later = (
             editor.select(each, self._start, end) for each in (".md-feedback", "[id=__comments]")
         )
         end = min((tag.start for each in later for tag in each), default=end)
-        return [Change(end, end, b'<aside class="md-source-file" %s>%s</aside>' % (ADDED, fact))]
+        return [Splice(end, end, b'<aside class="md-source-file" %s>%s</aside>' % (ADDED, fact))]

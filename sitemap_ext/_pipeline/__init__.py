@@ -23,13 +23,13 @@ from sitemap_ext._pipeline.dating import (
     date_from_git,
     keep_replaced_dates,
 )
+from sitemap_ext._protocol.names import DEFAULT_SITEMAP
 from sitemap_ext._protocol.urls import link_to, page_key
 from sitemap_ext._report import Report
 from sitemap_ext._report.pages import page_reports
 from sitemap_ext._report.summary import nothing_listed, summary
 from sitemap_ext._site.built import index_names
 from sitemap_ext._writer import ThemeList, WholeSite, Written, own_files, write
-from sitemap_ext._writer.names import DEFAULT_SITEMAP
 
 if TYPE_CHECKING:
     from sitemap_ext._dates.previous import LastDeploy

@@ -10,10 +10,10 @@ from sitemap_ext._model import Lastmod, Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.read import ReadPage
 from sitemap_ext._pages.select import ListedPage
+from sitemap_ext._protocol.names import index_name
 from sitemap_ext._protocol.urls import LOCAL_SITE, page_key
 from sitemap_ext._record import Record
 from sitemap_ext._writer import has_foreign_sitemap
-from sitemap_ext._writer.names import index_name
 
 if TYPE_CHECKING:
     from sitemap_ext._dates.previous import LastDeploy

@@ -7,6 +7,11 @@ from datetime import UTC, date, datetime, time, timedelta
 from sitemap_ext._messages import SitemapError
 
 ACCEPTED = "a day such as 2024-03-04 or a time such as 2024-03-04T10:30:00+01:00"
+#: Python's own names follow the machine's language.
+ENGLISH_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
+    *("October", "November", "December"),
+)
 
 _WRITTEN = re.compile(
     r"(\d{4})-(\d\d?)-(\d\d?)"

@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 #: The site URL of a build that is not published. It stands for an empty URL, or for only a path.
 LOCAL_SITE = "/"
+#: Stands for the site URL where nothing says where a site is published. It is never printed.
+UNKNOWN_SITE = "https://site.invalid/"
 
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _NEEDS_NO_ENCODING = re.compile(r"[A-Za-z0-9._~/-]*").fullmatch

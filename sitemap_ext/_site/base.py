@@ -3,16 +3,15 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 
+from sitemap_ext._protocol.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ, index_name
 from sitemap_ext._protocol.robots import ROBOTS, Robots
 from sitemap_ext._protocol.urls import origin_of
 from sitemap_ext._site.sitemaps.document import Unreadable
 
-INDEX = "sitemap-index.xml"
+INDEX = index_name(DEFAULT_SITEMAP)
 #: Of these, the first that exists is read.
-WELL_KNOWN = ("sitemap.xml", "sitemap.xml.gz", "sitemap_index.xml", "sitemap.txt")
+WELL_KNOWN = (DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ, "sitemap_index.xml", "sitemap.txt")
 SITEMAP_SUFFIXES = (".xml", ".gz", ".txt", ".rss", ".atom")
-#: The site URL of a directory in which nothing says where it is published. It is never printed.
-UNKNOWN_SITE = "https://site.invalid/"
 
 
 class Source(ABC):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sitemap_ext._generators.platforms import Platform
 from sitemap_ext._messages import SitemapError
-from sitemap_ext._protocol.urls import normalise, without_credentials, without_query
-from sitemap_ext._site.base import UNKNOWN_SITE, Source
+from sitemap_ext._protocol.urls import UNKNOWN_SITE, normalise, without_credentials, without_query
+from sitemap_ext._site.base import Source
 from sitemap_ext._site.built import BuiltSite
 from sitemap_ext._site.live import LiveSite
 from sitemap_ext._site.site_url import infer_site_url

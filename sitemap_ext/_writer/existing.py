@@ -10,16 +10,17 @@ from typing import NamedTuple
 from sitemap_ext._files import writing
 from sitemap_ext._generators.platforms import on_read_the_docs, reaches_crawlers
 from sitemap_ext._options import Options
-from sitemap_ext._protocol.robots import ROBOTS
-from sitemap_ext._record import Record
-from sitemap_ext._writer.names import (
+from sitemap_ext._protocol.names import (
     DEFAULT_SITEMAP,
     DEFAULT_SITEMAP_GZ,
     css_name,
     index_name,
     key_name,
+    manifest_name,
     stem_of,
 )
+from sitemap_ext._protocol.robots import ROBOTS
+from sitemap_ext._record import Record
 from sitemap_ext._writer.ownership import holds_key, is_foreign, is_own
 from sitemap_ext._writer.staging import Staging, unfinished_record
 
@@ -74,7 +75,12 @@ def has_foreign_sitemap(directory: Path, options: Options) -> bool:
 def own_files(directory: Path, options: Options) -> set[str]:
     """Name the files at the top of `directory` that sitemap-ext wrote, or is about to write."""
     stem = stem_of(options.filename)
-    names = {options.filename, index_name(options.filename), f"{stem}-manifest.json", ROBOTS}
+    names = {
+        options.filename,
+        index_name(options.filename),
+        manifest_name(options.filename),
+        ROBOTS,
+    }
     if options.stylesheet is True:
         names.add(css_name(options.filename))
     if options.indexnow_key:

@@ -8,10 +8,7 @@ from sitemap_ext._messages import Message, count, notice
 from sitemap_ext._model import Entry
 from sitemap_ext._options import Options
 from sitemap_ext._protocol.limits import BAIDU_MAX_URL_LENGTH
-from sitemap_ext._protocol.urls import link_to
-from sitemap_ext._record import Record
-from sitemap_ext._writer.existing import Existing
-from sitemap_ext._writer.names import (
+from sitemap_ext._protocol.names import (
     DEFAULT_SITEMAP,
     DEFAULT_SITEMAP_GZ,
     css_name,
@@ -21,6 +18,9 @@ from sitemap_ext._writer.names import (
     series_names,
     stem_of,
 )
+from sitemap_ext._protocol.urls import link_to
+from sitemap_ext._record import Record
+from sitemap_ext._writer.existing import Existing
 from sitemap_ext._writer.spool.route import Spooled
 from sitemap_ext._writer.spool.split import Part, Sitemap
 

@@ -5,7 +5,7 @@ import codecs
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from sitemap_ext._html.edit import Change, EditablePage, Editor, splice
+from sitemap_ext._html.edit import EditablePage, Editor, Splice, splice
 from tests.support.project import html
 
 AWKWARD = "https://example.com/a&copy;b\"><i>'/?x=1&amp;y"
@@ -44,5 +44,5 @@ def test_only_real_tags_are_found(decoy):
 
 
 def test_a_change_inside_a_replaced_range_is_dropped():
-    changes = [Change(2, 3, b"?"), Change(1, 2, b"?"), Change(1, 4, b"X"), Change(1, 1, b"<")]
-    assert splice(b"abcdef", [*changes, Change(4, 4, b">"), Change(1, 1, b"[")]) == b"a<[X>ef"
+    changes = [Splice(2, 3, b"?"), Splice(1, 2, b"?"), Splice(1, 4, b"X"), Splice(1, 1, b"<")]
+    assert splice(b"abcdef", [*changes, Splice(4, 4, b">"), Splice(1, 1, b"[")]) == b"a<[X>ef"

@@ -12,8 +12,8 @@ from sitemap_ext._commands.check.sample import check_sample
 from sitemap_ext._commands.check.sitemaps import SitemapCheck
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._options.patterns import Patterns
-from sitemap_ext._protocol.urls import restyle
-from sitemap_ext._site.base import UNKNOWN_SITE, Source
+from sitemap_ext._protocol.urls import UNKNOWN_SITE, restyle
+from sitemap_ext._site.base import Source
 from sitemap_ext._site.built import BuiltSite
 from sitemap_ext._site.live import LiveSite
 from sitemap_ext._site.sitemaps.walk import Fault, Walk

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from sitemap_ext._protocol.limits import MAX_BYTES
-from sitemap_ext._site.base import UNKNOWN_SITE
+from sitemap_ext._protocol.urls import UNKNOWN_SITE
 from sitemap_ext._text import printable
 
 _Level = Literal["error", "warning"]

@@ -4,8 +4,8 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from sitemap_ext._commands.check.findings import Findings
-from sitemap_ext._protocol.urls import resolve
-from sitemap_ext._site.base import UNKNOWN_SITE, Source
+from sitemap_ext._protocol.urls import UNKNOWN_SITE, resolve
+from sitemap_ext._site.base import Source
 from sitemap_ext._site.built import BuiltSite
 from sitemap_ext._site.live import LiveSite, is_loopback
 from sitemap_ext._site.sitemaps.document import Outage, Unreadable

@@ -14,8 +14,15 @@ from sitemap_ext._commands.check.sitemaps import SitemapCheck
 from sitemap_ext._model import Omitted
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._progress import track
-from sitemap_ext._protocol.urls import is_html, origin_of, path_key, path_of, resolve, restyle
-from sitemap_ext._site.base import UNKNOWN_SITE
+from sitemap_ext._protocol.urls import (
+    UNKNOWN_SITE,
+    is_html,
+    origin_of,
+    path_key,
+    path_of,
+    resolve,
+    restyle,
+)
 from sitemap_ext._site.built import BuiltPage, BuiltSite
 from sitemap_ext._site.files import walk_files
 from sitemap_ext._site.indexable import follow, why_not_for_readers, why_not_indexable

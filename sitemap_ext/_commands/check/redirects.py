@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from sitemap_ext._commands.check.findings import Findings
-from sitemap_ext._protocol.urls import resolve
-from sitemap_ext._site.base import UNKNOWN_SITE
+from sitemap_ext._protocol.urls import UNKNOWN_SITE, resolve
 from sitemap_ext._site.built import BuiltSite
 from sitemap_ext._site.files import walk_files
 from sitemap_ext._site.indexable import Destination, follow

@@ -7,7 +7,7 @@ from functools import partial
 from sitemap_ext._commands.diff.allow import AllowLine, AllowList
 from sitemap_ext._commands.diff.gate import ALLOWED, Gate
 from sitemap_ext._commands.diff.links import NewSite, read_html
-from sitemap_ext._commands.diff.result import Difference
+from sitemap_ext._commands.diff.result import DiffResult
 from sitemap_ext._commands.diff.sides import Side, find_old_side
 from sitemap_ext._dates.explain import Verdict, changed_pages
 from sitemap_ext._generators.platforms import Platform, find_platform
@@ -55,7 +55,7 @@ def compare(
     allow: Sequence[AllowLine] = (),
     explain: bool = False,
     is_gate: bool = False,
-) -> Difference:
+) -> DiffResult:
     """Compare two sites. With `relative`, compare the paths below their site URLs.
 
     Only the new side is held in memory. The old one is compared with it as it is read. `is_gate`
@@ -75,7 +75,7 @@ def compare(
     as_new = _rebase(*bases) if relative else str
     removed = _match(old, states, as_new)
 
-    result = Difference([], [], sorted(removed), 0, first_deploy, causes={} if explain else None)
+    result = DiffResult([], [], sorted(removed), 0, first_deploy, causes={} if explain else None)
     result.notices += (*old.notices(), *new.notices())
     for url, verdict in _compare_content(old, new, as_new, result):
         if isinstance(states.get(url), _Kept | tuple):
@@ -140,7 +140,7 @@ def _match(
 
 
 def _compare_content(
-    old: Side, new: Side, as_new: Callable[[str], str], result: Difference
+    old: Side, new: Side, as_new: Callable[[str], str], result: DiffResult
 ) -> Iterator[tuple[str, Verdict]]:
     """Yield what the manifests say of each new URL. If they cannot be used, add a notice."""
     after = new.manifests
@@ -167,7 +167,7 @@ def _read_page(site: BuiltSite, directory: str, link: str) -> bytes | None:
     return read_html(site, site.file_behind(directory + link))
 
 
-def _sort_into(result: Difference, states: _States) -> None:
+def _sort_into(result: DiffResult, states: _States) -> None:
     for url, state in states.items():
         if state is _Kept.SAME:
             continue

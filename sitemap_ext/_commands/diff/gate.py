@@ -17,7 +17,7 @@ from sitemap_ext._commands.diff.links import (
     read_html,
     works,
 )
-from sitemap_ext._commands.diff.result import ALLOWABLE, Difference
+from sitemap_ext._commands.diff.result import ALLOWABLE, DiffResult
 from sitemap_ext._commands.diff.sides import Side
 from sitemap_ext._commands.diff.suggest import Fingerprint, suggest_anchors, suggest_moves
 from sitemap_ext._dates.fingerprint import content_fingerprint
@@ -33,7 +33,7 @@ class Gate:
 
     def __init__(
         self,
-        result: Difference,
+        result: DiffResult,
         old: Side,
         old_urls: Container[str],
         new: Side,

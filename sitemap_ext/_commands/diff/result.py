@@ -32,7 +32,7 @@ _FIRST_DEPLOY = "a first deploy, as the old site has no entries, so nothing was 
 
 
 @dataclass
-class Difference:
+class DiffResult:
     added: list[str]
     changed: list[str]
     removed: list[str]

@@ -20,11 +20,11 @@ from sitemap_ext._commands.index.versions import (
 )
 from sitemap_ext._files import locked
 from sitemap_ext._messages import Message, SitemapError, count, listing, notice
+from sitemap_ext._protocol.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 from sitemap_ext._site.built import BuiltSite, build_record
 from sitemap_ext._site.versions import VersionSet
 from sitemap_ext._text import printable
 from sitemap_ext._writer.joined import INDEX, RootChanges, RootPlan, write_root
-from sitemap_ext._writer.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 
 
 class IndexOptions(NamedTuple):

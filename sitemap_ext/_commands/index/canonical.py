@@ -10,8 +10,7 @@ from sitemap_ext._commands.index.parts import PartReader, PartSitemap, move_urls
 from sitemap_ext._commands.index.versions import choose_folders, language_of
 from sitemap_ext._html.edit import CannotEdit, EditablePage
 from sitemap_ext._messages import Message, SitemapError, notice, warning
-from sitemap_ext._protocol.urls import same_page
-from sitemap_ext._site.base import UNKNOWN_SITE
+from sitemap_ext._protocol.urls import UNKNOWN_SITE, same_page
 from sitemap_ext._site.sources import open_directory
 from sitemap_ext._site.versions import VersionSet
 from sitemap_ext._writer.joined import CopiedEntry

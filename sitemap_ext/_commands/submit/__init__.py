@@ -2,14 +2,14 @@
 
 from typing import IO
 
-from sitemap_ext._commands.submit.outcome import Outcome
+from sitemap_ext._commands.submit.outcome import Submission
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.urls import normalise, without_credentials
 from sitemap_ext._site.sitemaps.reader import Unreadable, parse_sitemap, read_limited
 from sitemap_ext._site.sitemaps.walk import Fault
 
 
-def read_urls(file: IO[bytes], name: str, site_url: str, outcome: Outcome) -> list[str]:
+def read_urls(file: IO[bytes], name: str, site_url: str, outcome: Submission) -> list[str]:
     """Return the URLs in a list or a sitemap, once each. Mark those of another site as not sent."""
     try:
         document = parse_sitemap(read_limited(file), details=False)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl, quote_plus, urlencode, urlsplit
 
-from sitemap_ext._commands.submit.outcome import Failure, Outcome
+from sitemap_ext._commands.submit.outcome import NotAccepted, Submission
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.urls import normalise, without_query
@@ -58,7 +58,7 @@ class Engine(ABC):
             raise SitemapError(f"{self.variable} {problem}. {self.secret_help}", "no-secret")
         return value
 
-    def submit(self, urls: Sequence[str], outcome: Outcome) -> None:
+    def submit(self, urls: Sequence[str], outcome: Submission) -> None:
         """Send URLs in batches, until one fails. Give each URL its status, even after Ctrl-C."""
         start, batch = 0, urls[:0]
         try:
@@ -68,7 +68,7 @@ class Engine(ABC):
                     self._send(batch, outcome)
                     start, batch = start + len(batch), ()
             return
-        except Failure as failure:
+        except NotAccepted as failure:
             outcome.fail(failure.status, str(failure), batch)
             stopped_before_sending = failure.status == "not sent"
             cause = (
@@ -84,11 +84,11 @@ class Engine(ABC):
 
     @abstractmethod
     def _batch_size(self) -> int:
-        """Return how many URLs the next request may hold. Raise Failure if none may be sent."""
+        """Return how many URLs the next request may hold. Raise NotAccepted if none may be sent."""
 
     @abstractmethod
-    def _send(self, batch: Sequence[str], outcome: Outcome) -> None:
-        """Send one request and put its URLs into `outcome`. Raise Failure if it fails whole."""
+    def _send(self, batch: Sequence[str], outcome: Submission) -> None:
+        """Send one request and put its URLs into `outcome`. Raise NotAccepted if it fails whole."""
 
     def _url(self, path: str = "", defaults: Mapping[str, str] | None = None) -> str:
         """Return the endpoint with a path added. Its own query overrides the default values."""
@@ -105,14 +105,14 @@ class Engine(ABC):
             if error.sent:
                 raise self._unknown(str(error)) from None
             text = f"Not sent: {error}. Check the network and run again."
-            raise Failure("not sent", text) from None
+            raise NotAccepted("not sent", text) from None
         except Unreadable:
             raise self._unknown("the reply is too big to be read") from None
 
-    def _unknown(self, cause: str) -> Failure:
-        return Failure("unknown", f"Sent, outcome unknown: {cause}. {self.advice_if_unknown}")
+    def _unknown(self, cause: str) -> NotAccepted:
+        return NotAccepted("unknown", f"Sent, outcome unknown: {cause}. {self.advice_if_unknown}")
 
-    def _failure(self, reply: Reply, said: object = None, cause: str | None = None) -> Failure:
+    def _failure(self, reply: Reply, said: object = None, cause: str | None = None) -> NotAccepted:
         """Explain a reply that is no success. `said` is the service's own message."""
         answer = f"{self.name} answered {reply.status}{self._quoted(str(said or ''))}"
         if reply.in_doubt:
@@ -126,7 +126,7 @@ class Engine(ABC):
         elif not cause:
             suspect = "the network, which may want a login" if is_web_page(reply) else "--endpoint"
             cause = f"That is no documented reply. Check {suspect}."
-        return Failure("rejected", f"{answer}. {cause}")
+        return NotAccepted("rejected", f"{answer}. {cause}")
 
     def _quoted(self, words: str) -> str:
         """Return a service's message in parentheses, without any secret that it repeats."""

@@ -10,7 +10,7 @@ from sitemap_ext._text import printable
 Status = Literal["rejected", "unknown", "not sent"]
 
 
-class Failure(Exception):
+class NotAccepted(Exception):
     """A request was not accepted. The text gives the cause and the fix."""
 
     def __init__(self, status: Status, text: str) -> None:
@@ -19,7 +19,7 @@ class Failure(Exception):
 
 
 @dataclass
-class Outcome:
+class Submission:
     accepted: list[str] = field(default_factory=list)
     #: The other URLs, by their status and by the text that gives the cause and the fix.
     failed: dict[tuple[Status, str], list[str]] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from typing import ClassVar
 from urllib.parse import quote, urlsplit
 
 from sitemap_ext._commands.submit.engine import Engine, is_web_page, json_of
-from sitemap_ext._commands.submit.outcome import Failure, Outcome
+from sitemap_ext._commands.submit.outcome import NotAccepted, Submission
 from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM
 from sitemap_ext._protocol.urls import resolve
 
@@ -52,7 +52,7 @@ class IndexNow(Engine):
     def _batch_size(self) -> int:
         return _INDEXNOW_BATCH
 
-    def _send(self, batch: Sequence[str], outcome: Outcome) -> None:
+    def _send(self, batch: Sequence[str], outcome: Submission) -> None:
         fields = {
             "host": urlsplit(self.site_url).netloc,
             "key": self.secret,
@@ -88,10 +88,10 @@ class Baidu(Engine):
 
     def _batch_size(self) -> int:
         if self._quota_left <= 0:
-            raise Failure("not sent", _BAIDU_QUOTA)
+            raise NotAccepted("not sent", _BAIDU_QUOTA)
         return min(self._quota_left, _BAIDU_BATCH)
 
-    def _send(self, batch: Sequence[str], outcome: Outcome) -> None:
+    def _send(self, batch: Sequence[str], outcome: Submission) -> None:
         token = self._query.get("token") or self.secret
         url = self._url(defaults={"site": urlsplit(self.site_url).netloc, "token": token})
         reply = self._request(
@@ -147,7 +147,7 @@ class Google(Engine):
     def _batch_size(self) -> int:
         return 1
 
-    def _send(self, batch: Sequence[str], outcome: Outcome) -> None:
+    def _send(self, batch: Sequence[str], outcome: Submission) -> None:
         site = quote(self.site_property or self.site_url, safe="")
         url = self._url(f"/sites/{site}/sitemaps/{quote(batch[0], safe='')}")
         headers = {"Authorization": f"Bearer {self.secret}"}

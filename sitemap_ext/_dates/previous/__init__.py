@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sitemap_ext._dates.manifest import Manifest, manifest_name
+from sitemap_ext._dates.manifest import Manifest
 from sitemap_ext._dates.previous.backup import Backup
 from sitemap_ext._dates.previous.fetch import Cause, Fetched, ManifestFetcher
 from sitemap_ext._dates.previous.live import fetch_live
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._model import Occasion, Site
 from sitemap_ext._options.previous import LIVE, VARIABLE, is_url
+from sitemap_ext._protocol.names import manifest_name
 
 _TIMEOUT = 30
 

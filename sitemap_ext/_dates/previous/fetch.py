@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from sitemap_ext._dates.manifest import DamagedManifest, Manifest, manifest_name, parse_manifest
+from sitemap_ext._dates.manifest import DamagedManifest, Manifest, parse_manifest
 from sitemap_ext._generators import mike
 from sitemap_ext._generators.versions import USUAL_ALIASES, VersionUrl, looks_like_version
 from sitemap_ext._html.head import parse_page
+from sitemap_ext._protocol.names import index_name, manifest_name
 from sitemap_ext._protocol.robots import ROBOTS
 from sitemap_ext._protocol.urls import folder_of, link_to, path_of, resolve
 from sitemap_ext._record import Record
@@ -69,7 +70,7 @@ class ManifestFetcher:
     def __init__(self, filename: str, timeout: float, site_url: str | None = None) -> None:
         self._filename = filename
         self._name = manifest_name(filename)
-        self._index = f"{filename[: -len('.xml')]}-index.xml"
+        self._index = index_name(filename)
         self._timeout = timeout
         self._site_url = site_url
         self._get = cache(self._download)

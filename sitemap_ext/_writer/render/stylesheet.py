@@ -3,8 +3,8 @@
 from importlib import resources
 
 from sitemap_ext._options import Options
+from sitemap_ext._protocol.names import css_name
 from sitemap_ext._protocol.urls import link_to
-from sitemap_ext._writer.names import css_name
 
 
 def default_css() -> bytes:

@@ -1,4 +1,4 @@
-"""The names of the files that the writer produces."""
+"""The names of the files that sitemap-ext writes."""
 
 import hashlib
 import re
@@ -16,6 +16,10 @@ def stem_of(filename: str) -> str:
 
 def index_name(filename: str) -> str:
     return f"{stem_of(filename)}-index.xml"
+
+
+def manifest_name(filename: str) -> str:
+    return f"{stem_of(filename)}-manifest.json"
 
 
 def css_name(filename: str) -> str:
