@@ -24,6 +24,7 @@ plugins:
         dates-in-ci.md: dates.md
 hooks: [scripts/manual_hook.py]
 extra_css: [manual.css]
+extra_javascript: [manual.js]
 nav:
   - Getting started: index.md
   - Guides:

@@ -26,6 +26,9 @@ class FrontMatter(NamedTuple):
     problems: tuple[str, ...] = ()
 
 
+_NO_FRONT_MATTER = FrontMatter()
+
+
 @cache
 def _loader() -> Any:
     """Return MkDocs' YAML loader, except that an impossible date or an unknown tag is no error.
@@ -103,9 +106,8 @@ def _unpacked(value: object) -> object:
 
 def read_settings(meta: Mapping[Any, Any]) -> FrontMatter:
     """Validate a page's settings. A bad value is reported, and the other settings still apply."""
-    meta = relevant(meta)
-    if not meta:
-        return FrontMatter()
+    if not (meta and (meta := relevant(meta))):
+        return _NO_FRONT_MATTER
     given = {"lastmod": meta.get("lastmod")}
     for name, value in meta.items():
         if name.startswith("sitemap_"):

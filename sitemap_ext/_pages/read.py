@@ -57,13 +57,14 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
     include = Patterns(options.include)
     articles = Patterns(options.news.match if options.news else ())
     rules, seen = Rules(options.rules), set()
+    directory = os.path.join(site.directory, "")
     for page in pages:
         link = link_to(page.path) if page.link is None else page.link.removeprefix("./")
         included = include.match_page(link, page.source_name)
         html = page.rendered or is_html(page.path)
         if page.path in seen or not (html or included):
             continue
-        file = os.path.join(site.directory, page.path)
+        file = directory + page.path
         is_written = page.omit != "unbuilt" and os.path.isfile(file)
         if not is_written and page.omit not in ("draft", "unbuilt"):
             continue
