@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from sitemap_ext._dates.change import Cause, PageChange
 from sitemap_ext._dates.compare import is_most
+from sitemap_ext._dates.explain import covering_selectors
 from sitemap_ext._dates.manifest import PageState, parse_blocks
 from sitemap_ext._dates.redate import Redater
 from sitemap_ext._dates.survey import Survey
@@ -32,7 +33,7 @@ def deploy_notices(
         messages += _future_date(redater)
         messages += _new_fingerprints(survey)
         messages += _mass_change(survey, redater, changes)
-        messages += _always_changing(survey, states, changes)
+        messages += _always_changing(survey, states, read_html)
         messages += _partly_ignored(redater, changes)
     return messages
 
@@ -122,13 +123,13 @@ def _commonest(causes: Iterable[Cause]) -> list[str]:
 
 
 def _always_changing(
-    survey: Survey, states: Mapping[str, PageState], changes: Mapping[str, PageChange]
+    survey: Survey, states: Mapping[str, PageState], read_html: Callable[[str], bytes]
 ) -> Iterator[Message]:
     items = []
     for link, state in states.items():
-        if state.streak >= LONGEST_STREAK and survey.pages[link].difference.counts:
-            selectors = (each.selector for each in changes[link].causes if each.counted)
-            names = ", ".join(dict.fromkeys(filter(None, selectors)))
+        if state.streak >= LONGEST_STREAK and (page := survey.pages[link]).difference.counts:
+            html = read_html(page.request.page.path) if page.state.main else b""
+            names = ", ".join(covering_selectors(page.difference.edits, html))
             items.append(f"{link or '/'}: {names}" if names else link or "/")
     if items:
         text = (

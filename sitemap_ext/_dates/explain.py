@@ -12,6 +12,7 @@ from sitemap_ext._html.blocks import Block, PageContent, TooDeep
 
 _MOST_COUNTED = 5
 _MOST_HELD_BACK = 3
+_MOST_SELECTORS = 20
 _LONGEST_TEXT = 120
 _DATA = "The bytes of this file, or of a file in its depends_on"
 
@@ -61,6 +62,25 @@ def explain(edits: Sequence[Edit], html: bytes) -> tuple[Cause, ...]:
     if any(each.position >= len(blocks) and each.role == "unseen" for each in shown):
         blocks = content.blocks(with_template=True)
     return tuple(_cause(each, blocks, content) for each in shown)
+
+
+def covering_selectors(edits: Sequence[Edit], html: bytes) -> list[str]:
+    """Return selectors with which `content_ignore` hides every edit that counts.
+
+    Several rows or items of one table or list get one selector, since their number may vary too.
+    """
+    content = PageContent(html)
+    blocks = content.blocks()
+    positions = {e.position for e in edits if not e.held_back and e.kind != "removed"}
+    elements = [block.element for position, block in enumerate(blocks) if position in positions]
+    lists = [each.parent if each.tag in ("tr", "li") else None for each in elements]
+    items = Counter(each.mem_id for each in lists if each)
+    covering = (
+        whole if whole and items[whole.mem_id] > 1 else element
+        for element, whole in zip(elements, lists, strict=True)
+    )
+    distinct = list({each.mem_id: each for each in covering}.values())
+    return [content.selector(each) for each in distinct[:_MOST_SELECTORS]]
 
 
 def _worth_showing(edits: Sequence[Edit]) -> list[Edit]:

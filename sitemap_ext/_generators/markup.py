@@ -26,7 +26,7 @@ _NAVIGATION = (
     "nav:not(.md-content__inner nav, section nav), nav.contents, .md-pagination, .md-path, "
     "body > header, body > footer, body > div > footer, main > footer, [role=navigation], "
     "[role=banner], [role=contentinfo], [role=search], div.contents.topic, div.toc, "
-    ".sphinxsidebar, .headerlink, .prev-next-area"
+    ".sphinxsidebar, .headerlink, .prev-next-area, .doc-backlinks"
 )
 _EDIT_LINKS = (
     ".md-content__button, .editthispage, .edit-this-page, .md-feedback, .viewcode-link, "
@@ -52,8 +52,11 @@ THEME_PARTS = (
 )
 #: What notebooks and galleries put around the output of executed code.
 CODE_OUTPUT = (
-    ".cell_output, .nboutput, .output_subarea, .jp-OutputArea, .pasted-text, "
-    ".sphx-glr-script-out, .sphx-glr-animation, .mkd-glr-script-out"
+    ".cell_output, .nboutput, .output_subarea, .jp-OutputArea, "
+    ".sphx-glr-script-out, .sphx-glr-animation, .mkd-glr-script-out, "
+    # myst-nb can paste output into the text, and has a table of running times without a class.
+    ".output:is([class*=text_], .stream, .stderr, .traceback), .pasted-text, .pasted-math, "
+    'table:has(> thead p:lexbor-contains("Run Time (s)"))'
 )
 #: Classes that generators give to parts of many pages, so that they single out none.
 COMMON_CLASS = re.compile(

@@ -39,6 +39,7 @@ _BLOCKS = frozenset(
 )
 #: These say nothing unless they have an attribute that does.
 _NEUTRAL = frozenset((*_WRAPPERS, "span", "a", "meta", "link"))
+_NOT_TEXT = ("script", "style", "title")
 _SYNONYMS = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code"}
 _MEDIA = frozenset(("img", "video", "audio", "source", "embed", "object", "iframe"))
 _MEDIA_SELECTOR = ", ".join(sorted(_MEDIA))
@@ -214,8 +215,11 @@ class _Reader:
             self._ignored_by.add(context.ignored_by)
 
     def _first_child(self, node: LexborNode, context: _Context) -> LexborNode | None:
-        """Return the node at which to go on. Code is not text, unless it is a formula."""
-        if node.tag in ("script", "style") and "math/" not in (node.attrs.get("type") or ""):
+        """Return the node at which to go on. Code is not text, unless it is a formula.
+
+        Nor is the title of a drawing, which Zensical gives to icons and Material does not.
+        """
+        if node.tag in _NOT_TEXT and "math/" not in (node.attrs.get("type") or ""):
             self._add(context, "", node.text())
             return None
         return node.first_child
@@ -225,7 +229,7 @@ class _Reader:
         name, attributes, context = node.tag or "", node.attributes, outer
         if self._ignored and not outer.ignored_by and node.mem_id in self._ignored:
             context = context._replace(ignored_by=self._ignored[node.mem_id])
-        role = self._role(node, attributes) if attributes and outer.role == "text" else outer.role
+        role = self._role(node, attributes) if outer.role == "text" else outer.role
         is_link = name in ("a", "area") and _is_real_link(node, attributes)
         tag = _start_tag(name, attributes) if is_link or name != "a" else ""
 
@@ -262,6 +266,8 @@ class _Reader:
     def _role(self, node: LexborNode, attributes: dict[str, str | None]) -> Role:
         if node.mem_id in self._output:
             return "output"
+        if not attributes:
+            return "text"
         # A reader can open a tab.
         is_hidden = "hidden" in attributes or _DISPLAY_NONE.search(attributes.get("style") or "")
         return "unseen" if is_hidden and attributes.get("role") != "tabpanel" else "text"

@@ -58,6 +58,7 @@ WORDS = {
 #: These count only if the page's own files have changed too.
 MARKUP = {
     "icon": both('<p>Done <span class="twemoji"><svg><path d="@"/></svg></span></p>'),
+    "icon-title": both("<p>Done <svg><title>@</title></svg></p>"),
     "font-icon": both('<p><i class="fa fa-@"></i></p>'),
     "strike": ("<p>One two</p>", "<p>One <del>two</del></p>"),
     "emphasis": ("<p><em>One</em> two</p>", "<p>One <em>two</em></p>"),
@@ -80,6 +81,8 @@ MARKUP = {
     "script": both("<script>draw(@)</script>"),
     "highlighting": ("<pre>a = 1</pre>", '<pre><span class="n">a</span> = 1</pre>'),
     "output": both('<div class="cell_output"><pre>/tmp/ipykernel_@/1.py: Warning</pre></div>'),
+    "pasted-output": both('<p>The mean is <span class="output text_plain">@</span>.</p>'),
+    "times-output": both("<table><thead><th><p>Run Time (s)</p><tbody><td>@</td></table>"),
     "gallery-output": both('<div class="sphx-glr-script-out"><pre>@</pre></div>'),
     "embedded-figure": both('<img src="data:image/png;base64,@">'),
     "ciphertext": both('<div style="display:none">@</div><p>Enter the password</p>'),
@@ -92,6 +95,7 @@ UNSEEN = {
     "ids": both('<section id="@"><span id="@1"></span><p id="@2">Text</p></section>'),
     "index-entry": ("<p>Text</p>", '<span class="target" id="index-0"></span><p>Text</p>'),
     "navigation": both("<nav>@</nav><main>Text<nav>@</nav><footer>@</footer></main>"),
+    "backlinks": both('<div class="doc doc-backlinks">Used by @</div>'),
     "line-numbers": both('<pre><span class="linenos">@</span>a = 1</pre>', "7", "8"),
     "permalink": ("<h1>T</h1>", '<h1><a href="#t">T</a><a class="headerlink" href="#t">¶</a></h1>'),
     "url-style": both('<a href="@">Go</a>', "a/index.html", "./a/"),
@@ -135,7 +139,7 @@ def test_what_counts(site, files):
     expected = {
         "changed": {*WORDS, *MARKUP},
         "the same": set(WORDS),
-        "unknown": {*WORDS, "output", "gallery-output", "embedded-figure"},
+        "unknown": {*WORDS, "embedded-figure", *(name for name in MARKUP if "output" in name)},
     }
     dated = {name for name, page in site.reported.items() if page.date_from == "deploy"}
     assert dated == expected[files]

@@ -170,6 +170,8 @@ def test_a_selector_that_leaves_nothing_is_named(site, selector):
     [
         '<p>Text</p><p class="visitors">@ visitors</p>',
         "<p>Text</p><p>Seed @</p>",
+        "<p>Text</p>" + "<p>Seed @</p>" * 8,
+        "<p>Text</p><table>" + "<tr><td>Seed @</td></tr>" * 30 + "</table>",
         '<h2 id="über.uns">Über</h2><p>Text</p><ul><li>One</li><li>@</li></ul>',
         '<section id="id1"><p>Text</p><div class="highlight"><pre>@</pre></div></section>',
         '<p>Text</p><table><tr><td>A</td></tr><tr id="row-@0ab12cd34"><td>@</td></tr></table>',
