@@ -84,6 +84,7 @@ def test_a_date_moves_forward_exactly_when_the_page_changes(tmp_path, generator,
     project, live = generator(tmp_path / "project").start(), tmp_path / "live"
     project.options |= {"previous": str(live), "require_lastmod": True}
     author, shown, times, files = Author(project, seed), {}, {}, {}
+    earlier = {}
     for number, kind in enumerate(["rebuild", *author.chance.sample(STEPS * 2, 12)]):
         author.step(kind)
         clone = project.clone(*author.chance.choice([["--depth=1"], []]) if number else [])
@@ -93,11 +94,14 @@ def test_a_date_moves_forward_exactly_when_the_page_changes(tmp_path, generator,
         for link, content in author.shown().items():
             if shown.get(link) == content:
                 assert new_times[link] == times[link], (number, kind, link)
+            elif link not in shown and earlier.get(link) == (content, new_times[link]):
+                continue  # It has come back as it was. test_moves.py covers for how long it may.
             else:
                 assert new_times[link] > max(times.values(), default=""), (number, kind, link)
         if number and kind == "rebuild":
             assert site.snapshot() == files
         shown, times, files = author.shown(), new_times, site.snapshot()
+        earlier |= {link: (shown[link], times[link]) for link in shown}
         shutil.rmtree(live, ignore_errors=True)
         site.folder.rename(live)
         shutil.rmtree(clone.root)
