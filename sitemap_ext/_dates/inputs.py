@@ -12,13 +12,10 @@ from sitemap_ext._dates.git.checkout import Origin
 from sitemap_ext._dates.git.locate import Location, Locator, is_installed, is_within
 from sitemap_ext._dates.globs import matching_files
 from sitemap_ext._generators.embedded_objects import defining_file
-from sitemap_ext._generators.embeds import Embed, find_embeds
+from sitemap_ext._generators.embeds import MARKDOWN_SUFFIXES, RST_SUFFIXES, Embed, find_embeds
 from sitemap_ext._messages import Message, warning
 from sitemap_ext._model import Page, Site
 from sitemap_ext._options.patterns import Patterns
-
-_MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
-_RST = (".rst", ".txt", ".inc")
 
 
 class Input(NamedTuple):
@@ -120,11 +117,13 @@ class InputFinder:
     def _embeds_in(self, source: str) -> list[Embed]:
         if source not in self._embeds:
             text = ""
-            if source.endswith((*_MARKDOWN, *_RST)):
+            if source.endswith((*MARKDOWN_SUFFIXES, *RST_SUFFIXES)):
                 with suppress(OSError), open(source, "rb", buffering=0) as file:
                     text = file.readall().removeprefix(BOM_UTF8).decode(errors="replace")
             text = text.replace("\r\n", "\n")
-            self._embeds[source] = list(find_embeds(text, is_markdown=source.endswith(_MARKDOWN)))
+            self._embeds[source] = list(
+                find_embeds(text, is_markdown=source.endswith(MARKDOWN_SUFFIXES))
+            )
         return self._embeds[source]
 
     def _embedded_file(self, name: str, page: Page, directory: str) -> str | None:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
+RST_SUFFIXES = (".rst", ".txt", ".inc")
+
 #: A directive's start in reStructuredText or MyST. `%s` is the pattern for its name.
 _DIRECTIVE = r"^[ \t]*(?:\.\. +|[`:~]{3,}\{)(?:%s)(?:::|\})"
 _FENCED = r"^[ \t]*(?P<fence>`{3,}|~{3,})(?![`~]|\{(?!code|sourcecode)[\w:-]+\}).*?\n"

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from sitemap_ext._generators.embeds import MARKDOWN_SUFFIXES
 from sitemap_ext._generators.output import generator_of, links_to_index_files
 from sitemap_ext._model import Page
 from sitemap_ext._pages.front_matter import read_markdown_meta, read_rst_meta
 from sitemap_ext._protocol.urls import is_html, link_to
 from sitemap_ext._site.files import walk_directories, walk_files
 
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 _SOURCE_SUFFIXES = (".md", ".rst", *MARKDOWN_SUFFIXES[1:], ".ipynb", ".txt")
 #: Sphinx copies images and downloads to these directories, under names of its own.
 _RENAMED_COPIES = ("_images/", "_downloads/")

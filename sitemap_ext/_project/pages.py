@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sitemap_ext._generators.embeds import MARKDOWN_SUFFIXES
 from sitemap_ext._messages import Message, notice
 from sitemap_ext._model import Page
 from sitemap_ext._options import Options
@@ -19,7 +20,7 @@ from sitemap_ext._project.api_modules import API_PLUGINS, ApiModules
 from sitemap_ext._project.blog import Blog, excerpt_paths
 from sitemap_ext._project.code import PageCode
 from sitemap_ext._project.config_file import merge
-from sitemap_ext._project.folder import MARKDOWN_SUFFIXES, directory_pages, read_source
+from sitemap_ext._project.folder import directory_pages, read_source
 from sitemap_ext._project.includes import Includes
 from sitemap_ext._project.settings import Project
 from sitemap_ext._protocol.urls import is_html, link_to
