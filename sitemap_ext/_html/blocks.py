@@ -54,7 +54,8 @@ _UNSEEN_ATTRIBUTES = frozenset(
 _DISPLAY_NONE = re.compile(r"display\s*:\s*none")
 #: In Chinese and Japanese, a line may be wrapped anywhere, and that leaves a space.
 _UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
-_WRAP = re.compile(f" (?:(?=[{_UNSPACED}])|(?<=[{_UNSPACED}] ))")
+#: It takes long to compile, and most deploys never need it.
+_WRAP = f" (?:(?=[{_UNSPACED}])|(?<=[{_UNSPACED}] ))"
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*", re.A)
 
 
@@ -343,7 +344,7 @@ def _is_real_link(link: LexborNode, attributes: dict[str, str | None]) -> bool:
 
 def _collapse(text: str) -> str:
     text = " ".join(text.split())
-    return text if text.isascii() else _WRAP.sub("", text)
+    return text if text.isascii() else re.sub(_WRAP, "", text)
 
 
 def _trim_lines(text: str) -> str:
