@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -86,11 +85,13 @@ def _up_to_checkout(start: Path) -> Iterator[Path]:
 
 def read_config(path: Path) -> dict[str, Any]:
     """Parse a platform's configuration file. Raise ValueError with the reason if that fails."""
+    import tomli
+
     try:
         text = path.read_text("utf-8-sig")
         if path.name.startswith("wrangler.json"):
             text = _JSONC_COMMA.sub(r"\1", _JSONC_COMMENT.sub(r"\1", text))
-        config = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
+        config = tomli.loads(text) if path.suffix == ".toml" else json.loads(text)
     except OSError as error:
         raise ValueError(error.strerror) from None
     except RecursionError:

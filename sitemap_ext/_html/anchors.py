@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
-from sitemap_ext._generators.markup import AUTOMATIC_FRAGMENT, MAIN_CONTENT
+from sitemap_ext._generators.markup import AUTOMATIC_FRAGMENT
+from sitemap_ext._html.head import parse
+from sitemap_ext._html.main_content import find_main_content
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 #: Parts whose ids nobody chose for this page: navigation, excerpts of blog posts, which move on to
@@ -41,8 +43,8 @@ class PageAnchors:
     """The anchors of a whole page, and every other place in it that a fragment can name."""
 
     def __init__(self, html: bytes) -> None:
-        tree = LexborHTMLParser(html)
-        main = next(filter(None, map(tree.css_first, MAIN_CONTENT)), None)
+        tree = parse(html)
+        _, main = find_main_content(tree)
         self._nodes = dict(_anchors(main)) if main else {}
         self.anchors = list(self._nodes)
         self.targets = {node.id for node in tree.css("[id]")}

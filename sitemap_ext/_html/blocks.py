@@ -17,11 +17,11 @@ from sitemap_ext._generators.markup import (
     CODE_OUTPUT,
     COMMON_CLASS,
     EMOJI_IMAGE,
-    MAIN_CONTENT,
     NOT_CONTENT,
     THEME_PARTS,
 )
 from sitemap_ext._html.depth import too_deep_at
+from sitemap_ext._html.main_content import find_main_content
 
 #: "output" is that of executed code. "unseen" has no words that surely are the page's own: it is
 #: hidden, or only a drawing or a script, or it lies outside the main content.
@@ -100,7 +100,7 @@ class PageContent:
         if too_deep_at(html) is not None:
             raise TooDeep
         self._tree = LexborHTMLParser(html, encoding=True)
-        self._main_selector, self.main = _main_content(self._tree)
+        self._main_selector, self.main = find_main_content(self._tree)
 
     def blocks(self, ignored: Sequence[str] = (), *, with_template: bool = False) -> list[Block]:
         """Return the blocks of the main content. They are the same in number whatever is `ignored`.
@@ -377,13 +377,3 @@ def _id_selector(node: LexborNode) -> str | None:
     if _IDENTIFIER.fullmatch(name):
         return f"#{name}"
     return f'[id="{name}"]' if re.fullmatch(r"[\w.:-]+", name) else None
-
-
-def _main_content(tree: LexborHTMLParser) -> tuple[str, LexborNode | None]:
-    for selector in MAIN_CONTENT:
-        # A list of posts can have several articles. None of them is the whole content.
-        if (node := tree.css_first(selector)) and (
-            selector != "article" or len(tree.css("article")) == len(node.css("article"))
-        ):
-            return selector, node
-    return "", None

@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from sitemap_ext._generators.markup import MAIN_CONTENT, NOT_MEDIA
+from sitemap_ext._generators.markup import NOT_MEDIA
 from sitemap_ext._html.head import Content, attribute
+from sitemap_ext._html.main_content import find_main_content
 from sitemap_ext._model import Video
 from sitemap_ext._protocol.urls import resolve
 
@@ -29,7 +30,7 @@ _VIMEO = re.compile(r"https?://player\.vimeo\.com/video/\d+")
 def read_content(tree: LexborHTMLParser, base: str) -> Content:
     for node in reversed(tree.css(NOT_MEDIA)):
         node.remove()
-    main = next(filter(None, map(tree.css_first, MAIN_CONTENT)), None)
+    _, main = find_main_content(tree)
     if main is None:
         return Content()
     images = dict.fromkeys(filter(None, (_image(node, base) for node in main.css("img"))))

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from sitemap_ext._files import read_file
 from sitemap_ext._model.entry import ChangeFreq, Priority, Time, Video
 from sitemap_ext._model.reasons import Undated
 
@@ -78,7 +79,7 @@ class Site(Struct, frozen=True, kw_only=True):
 
     def read(self, path: str) -> bytes:
         """Return the bytes of a file below the output directory."""
-        return (self.directory / path).read_bytes()
+        return read_file(f"{self.directory}/{path}")
 
 
 class Lastmod(Struct, frozen=True):

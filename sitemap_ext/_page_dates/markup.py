@@ -245,8 +245,10 @@ class DateEditor:
         return tags
 
     def _has_date_in_json_ld(self) -> bool:
-        editor, start = self._editor, 0
-        while (found := editor.data.find(b'"dateModified"', start)) >= 0:
+        editor = self._editor
+        # The plus of "ld+json" is rare, and one byte is found many times faster than a word.
+        start = editor.data.find(b"+")
+        while start >= 0 and (found := editor.data.find(b'"dateModified"', start)) >= 0:
             script = editor.raw_text_at(found)
             if script and b"ld+json" in script[0].partition(b">")[0].lower():
                 return True

@@ -24,3 +24,8 @@ def test_only_ids_that_an_author_chose_count(markup, anchors):
     page = PageAnchors(f'<h2 id="menu">Menu</h2><main id="top">{markup}</main>'.encode())
     assert page.anchors == anchors.split()
     assert {"menu", "top"} <= page.targets
+
+
+def test_a_list_of_articles_has_the_anchors_of_them_all():
+    articles = "".join(f'<article><h2 id="{name}">A</h2></article>' for name in "ab")
+    assert PageAnchors(articles.encode()).anchors == ["a", "b"]
