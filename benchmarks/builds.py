@@ -80,7 +80,7 @@ def _build_sphinx(project: Path, settings: str) -> Cost:
 def mkdocs(folder: Path) -> Rows:
     pages = {f"docs/{name}.md": f"# {name}\n\n{PARAGRAPH}\n" for name in page_names(500)}
     others = "git-revision-date-localized, metadata-enricher"
-    yield from _compare(folder, pages, _build_mkdocs, MKDOCS_PLUGINS | {others: others}, rounds=15)
+    yield from _compare(folder, pages, _build_mkdocs, MKDOCS_PLUGINS | {others: others}, rounds=7)
 
 
 def material(folder: Path) -> Rows:

@@ -40,7 +40,7 @@ def _row(name: str, cost: Cost, floor: Cost) -> tuple[str, str]:
     return name, f"{cost.cpu:.2f} s of CPU, {cost.cpu / floor.cpu:.1f}x; {cost.megabytes:.0f} MB"
 
 
-def diff_two_sites(folder: Path, rounds: int = 9) -> Rows:
+def diff_two_sites(folder: Path, rounds: int = 5) -> Rows:
     """Compare two sites. The second adds, changes and removes 1% of the entries each."""
     old, new = folder / "old", folder / "new"
     write_sitemaps(_entries(0, 1), old, URL)
@@ -69,7 +69,7 @@ def _many_redirects(folder: Path, rounds: int) -> tuple[str, str]:
     return name, f"{cost.cpu:.2f} s of CPU; {cost.megabytes:.0f} MB"
 
 
-def check_one_site(folder: Path, rounds: int = 9) -> Rows:
+def check_one_site(folder: Path, rounds: int = 5) -> Rows:
     """Audit one site's sitemaps. The other reader only lists their entries."""
     write_sitemaps(_entries(0, 1), folder, URL)
     contenders = {

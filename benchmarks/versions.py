@@ -58,7 +58,7 @@ def _write_site(site: Path) -> None:
     (site / "stable").symlink_to(f"{VERSIONS - 1}.0")
 
 
-def thirty_versions(folder: Path, rounds: int = 9) -> Rows:
+def thirty_versions(folder: Path, rounds: int = 5) -> Rows:
     site = folder / "site"
 
     def index(name: str = "stable") -> Cost:
