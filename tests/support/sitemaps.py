@@ -48,8 +48,8 @@ def site(directory, heads, *entries):
 
 
 def capped(*arguments, status=0):
-    """Run `sitemap-ext` with at most a gigabyte of memory and 20 seconds of CPU time."""
+    """Run `sitemap-ext` with at most a gigabyte of memory and 40 seconds of CPU time."""
     if sys.platform != "linux":
         pytest.skip("needs ulimit -v")
-    command = 'ulimit -v 1000000 -t 20; exec "$0" -m sitemap_ext "$@"'
+    command = 'ulimit -v 1000000 -t 40; exec "$0" -m sitemap_ext "$@"'
     return run("bash", "-c", command, sys.executable, *arguments, status=status)

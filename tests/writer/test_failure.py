@@ -195,7 +195,7 @@ def test_empty_binary_and_huge_pages(project):
     project.static("empty.html", b"")
     project.static("binary.html", bytes(range(256)) * 99)
     project.static("huge.html", html(body=f"<p>{'word ' * 2000}</p>" * 5000).encode())
-    project.options |= {"images": True, "videos": True}
+    project.options |= {"images": True, "videos": True, "include": "huge.html"}
     assert project.build().links() == ["", "huge.html"]
     assert "no problems" in cli("check", project.out)
 
@@ -224,6 +224,8 @@ def test_a_file_name_that_is_not_utf8(site):
 )
 def test_a_git_that_fails_or_hangs(mkdocs, tmp_path, command, behaviour, cause):
     mkdocs.commit("2020-01-01")
+    if command == "status":  # It runs only for a file that differs from its blob.
+        mkdocs.edit("index")
     script = (
         f'#!/bin/sh\ncase "$*" in *{command}*) {behaviour};; esac\nexec {shutil.which("git")} "$@"'
     )

@@ -83,7 +83,7 @@ def test_a_change_leaves_the_other_groups_byte_for_byte(project, split_by, befor
 def test_the_language_of_a_page_comes_from_its_html(project):
     project.static("de.html", '<html lang="de_AT"><title>Seite</title>')
     project.static("unknown.html", "<title>Page</title>")
-    project.options["split_by"] = "language"
+    project.options |= {"split_by": "language", "include": ["de.html", "unknown.html"]}
     names = ["sitemap-other-1.xml", "sitemap-de-at-1.xml", "sitemap-en-1.xml"]
     assert list(project.build().index()) == names
 

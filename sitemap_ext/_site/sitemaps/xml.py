@@ -225,8 +225,8 @@ class XmlReader:
                 return
             if depth >= _MAX_DEPTH:
                 raise Unreadable("not-a-sitemap", "its elements nest deeper than any sitemap's")
+            self._detail_count += 1 + len(attributes)
             if details:
-                self._detail_count += 1 + len(attributes)
                 if entry is None:
                     entry = Element(tags[entry_name])
                 if "}" in "".join(attributes):
