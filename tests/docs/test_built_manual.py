@@ -3,6 +3,8 @@
 import sys
 from collections import defaultdict
 
+from playwright.sync_api import expect
+
 from tests.support.manual import ROOT
 from tests.support.project import FIXTURES, cli, html, run, write
 
@@ -39,16 +41,13 @@ def test_the_search_leads_to_each_option_flag_and_code(tmp_path, serve, browser)
         "fetch-failed": "messages/#fetch-failed",
         "dead-entry": "messages/#finding-dead-entry",
     }
-    found = {}
+    # The first link of a result is its page, and the second is the best section there.
+    best = browser.locator(".md-search-result__item").first.locator("a").nth(1)
     for typed, target in expected.items():
-        browser.fill(".md-search__input", "")
-        browser.type(".md-search__input", typed)
-        anchor = target.partition("#")[2]
-        browser.wait_for_selector(f".md-search-result__link[href$='#{anchor}']", state="attached")
-        # The first link of a result is its page, and the second is the best section there.
-        best = browser.locator(".md-search-result__item").first.locator("a").nth(1)
-        found[typed] = best.evaluate("link => link.pathname.slice(1) + link.hash")
-    assert found == expected
+        # The whole name at once, since each key would start a search for a part of it.
+        browser.fill(".md-search__input", typed)
+        browser.press(".md-search__input", "End")
+        expect(best).to_have_attribute("href", url + target, timeout=30_000)
 
     browser.set_viewport_size({"width": 375, "height": 667})
     browser.goto(f"{url}options/#content_ignore")
