@@ -1,7 +1,6 @@
 """The file that names the URLs and anchors that were removed on purpose."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
@@ -25,8 +24,7 @@ class AllowLine(NamedTuple):
 def read_allow_file(file: Path) -> list[AllowLine]:
     """Return the lines of a file that are not comments."""
     try:
-        data = file.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig")
+        text = file.read_text("utf-8-sig")
     except OSError as error:
         raise SitemapError(f"--allow: {file}: {error.strerror}.", "bad-input") from None
     except UnicodeDecodeError:

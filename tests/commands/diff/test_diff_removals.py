@@ -178,9 +178,8 @@ def test_the_allow_file(tmp_path, lines, allowed):
     old = built(tmp_path / "old", "a", "a/sub", "b", "café", base=base)
     new = built(tmp_path / "new", base=base)
     text = lines.format(base=base).replace("\n", "\r\n")
-    for data in (BOM_UTF8 + text.encode(), text.encode("utf-16")):
-        file = write(tmp_path / "allow.txt", data)
-        assert kinds(old, new, "--allow", file, base=base)["allowed"] == allowed.split()
+    file = write(tmp_path / "allow.txt", BOM_UTF8 + text.encode())
+    assert kinds(old, new, "--allow", file, base=base)["allowed"] == allowed.split()
 
 
 def test_what_is_allowed_fails_only_its_own_gate(tmp_path):
@@ -195,3 +194,5 @@ def test_what_is_allowed_fails_only_its_own_gate(tmp_path):
     assert "No such file" in cli("diff", old, new, "--allow", tmp_path / "typo", status=2)
     write(tmp_path / "allow.txt", "a\nhttps://")
     assert "allow.txt, line 2 has no valid host" in cli("diff", old, new, *allow, status=2)
+    write(tmp_path / "allow.txt", "deleted".encode("utf-16"))
+    assert "allow.txt is not UTF-8" in cli("diff", old, new, *allow, status=2)
