@@ -60,6 +60,11 @@ class LinkSearch:
             self._targets[page_key(read.generator_url)].append(read)
         self._names = {posixpath.basename(key) for key in self._targets}
         self._to_read: list[ReadPage] = []
+        #: The copied pages below each directory, at any depth.
+        self._copied_below = defaultdict[str, list[ReadPage]](list)
+        for path, read in self.unreached.items():
+            for slash in () if read.page.rendered else re.finditer("/", path):
+                self._copied_below[path[: slash.start()]].append(read)
 
     def follow(self, urls: Iterable[str], pages: Iterable[ReadPage]) -> None:
         """Go to these URLs, and follow the links of these pages and of every page reached."""
@@ -73,11 +78,11 @@ class LinkSearch:
     def _reach(self, url: str) -> None:
         for read in self._targets.pop(_key(url), ()):
             self._admit(read)
-            directory, slash, name = read.page.path.rpartition("/")
+            directory, name = posixpath.split(read.page.path)
             # API sites often navigate by script, so their pages have no links that we could see.
-            if slash and name in ("index.html", "index.htm") and not read.page.rendered:
-                for other in list(self.unreached.values()):
-                    if other.page.path.startswith(directory + slash) and not other.page.rendered:
+            if name in ("index.html", "index.htm") and not read.page.rendered:
+                for other in self._copied_below.pop(directory, ()):
+                    if other.page.path in self.unreached:
                         self._admit(other)
 
     def _admit(self, read: ReadPage) -> None:
