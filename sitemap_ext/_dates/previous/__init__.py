@@ -77,8 +77,8 @@ class PreviousReader:
         cause = "There is no manifest to compare with" if tried else f"{VARIABLE} is none"
         text = (
             f"{cause}, so this is a first deploy and the dates come from git. Publish "
-            f"{manifest_name(self._filename)} with the site, and later deploys will need no git "
-            "history."
+            f"{manifest_name(self._filename)} with the site: the next deploy compares its pages "
+            "with that file."
         )
         return LastDeploy(None, [notice("first-deploy", text, _described(tried))])
 
