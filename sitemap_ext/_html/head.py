@@ -14,6 +14,10 @@ from sitemap_ext._protocol.urls import resolve
 
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _DIRECTIVE = re.compile(r"(?:^|[,;\s])(?<!:\s)(?:noindex|none)(?:$|[,;\s])", re.I)
+#: The start of an X-Robots-Tag header for one crawler, and not of a directive with a value.
+_CRAWLER = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:", re.I)
+#: The names under which a directive counts.
+_OBEYED = ("robots", "googlebot")
 _HEAD_TAG_END = re.compile(rb"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _HEAD_END = re.compile(rb"</head", re.I)
 _TITLE_END = re.compile(rb"</title", re.I)
@@ -84,7 +88,7 @@ def read_head(tree: LexborHTMLParser) -> Head:
     description, noindex, news_noindex, refresh = "", False, False, None
     for node in tree.tags("meta"):
         name = (attribute(node, "name") or attribute(node, "property")).lower()
-        if name in ("robots", "googlebot"):
+        if name in _OBEYED:
             noindex = noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
         elif name == "googlebot-news":
             news_noindex = news_noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
@@ -109,6 +113,14 @@ def read_head(tree: LexborHTMLParser) -> Head:
         news_noindex,
         tuple(attribute(node, "src") for node in tree.tags("frame") if "src" in node.attrs),
     )
+
+
+def header_says_noindex(value: str) -> bool:
+    """Tell whether an X-Robots-Tag header does what noindex in a meta tag does."""
+    crawler = _CRAWLER.match(value)
+    if crawler and crawler[1].lower() not in _OBEYED:
+        return False
+    return bool(_DIRECTIVE.search(value[crawler.end() if crawler else 0 :]))
 
 
 def _parent_tag(node: LexborNode) -> str | None:

@@ -75,6 +75,8 @@ class Reply(NamedTuple):
     retry_after: float | None
     #: The URL that gave this reply, without its query.
     url: str
+    #: The value of each X-Robots-Tag header.
+    robots_tags: tuple[str, ...] = ()
     #: True if this try or an earlier one got a gateway error, so that its effect is not known.
     in_doubt: bool = False
 
@@ -216,8 +218,9 @@ def _read_reply(response: urllib3.BaseHTTPResponse, url: str, deadline: float) -
         retry_after = urllib3.Retry().get_retry_after(response)
     except exceptions.InvalidHeader:
         retry_after = None
-    location = response.headers.get("Location")
-    return Reply(response.status, bytes(data), location, retry_after, url.partition("?")[0])
+    location, url = response.headers.get("Location"), url.partition("?")[0]
+    robots_tags = tuple(response.headers.getlist("X-Robots-Tag"))
+    return Reply(response.status, bytes(data), location, retry_after, url, robots_tags)
 
 
 def _pool(url: str) -> urllib3.PoolManager:

@@ -4,7 +4,9 @@ import re
 from functools import partial
 from urllib.parse import urlsplit
 
-from sitemap_ext._html.head import parse_page, resolve_head_urls
+from msgspec.structs import replace
+
+from sitemap_ext._html.head import Head, header_says_noindex, parse_page, resolve_head_urls
 from sitemap_ext._protocol.robots import ROBOTS
 from sitemap_ext._protocol.urls import (
     folder_of,
@@ -100,9 +102,12 @@ class LiveSite(Source):
                 target = self.site_url + target.removeprefix(self._base)
             return BuiltPage(path, redirect=without_query(without_credentials(target)))
         data = _body(reply.status, reply.body)
-        if data is None or not looks_like_html(data):
-            return None if data is None else BuiltPage(path)
-        head, _ = parse_page(data)
+        if data is None:
+            return None
+        head = parse_page(data)[0] if looks_like_html(data) else Head()
+        # Platforms send this header with every page of a preview.
+        if not self.is_preview and any(map(header_says_noindex, reply.robots_tags)):
+            head = replace(head, noindex=True)
         return BuiltPage.of(path, head, resolve_head_urls(head, url))
 
 

@@ -7,6 +7,7 @@ from sitemap_ext._commands.check.hosts import check_host, check_robots
 from sitemap_ext._commands.check.layout import SiteLayout
 from sitemap_ext._commands.check.output import Audit
 from sitemap_ext._commands.check.pages import PageCheck
+from sitemap_ext._commands.check.part_of_host import find_host
 from sitemap_ext._commands.check.redirects import check_rules
 from sitemap_ext._commands.check.sample import check_sample
 from sitemap_ext._commands.check.sitemaps import SitemapCheck
@@ -28,7 +29,11 @@ def check(
     `keep_all`, findings with one cause are not merged.
     """
     findings = Findings(keep_all=keep_all)
-    sitemaps, walk = SitemapCheck(source, findings), Walk(source)
+    # Sitemaps and robots.txt are read from `files`, and pages from `source`.
+    files = source
+    if isinstance(source, BuiltSite) and (host := find_host(source, url_is_given=url_is_given)):
+        files, source = host, host.part
+    sitemaps, walk = SitemapCheck(files, findings), Walk(files)
     sitemaps.read(walk, source.site_url)
     sampled = platform = None
     if isinstance(source, BuiltSite) and not source.only:
@@ -42,14 +47,14 @@ def check(
             for path in layout.parts_to_read():
                 part = BuiltSite(source.directory / path, source.url_of(path))
                 sitemaps.read(Walk(part), part.site_url)
-        check_robots(source, walk, findings)
+        check_robots(files, walk, findings)
         site = _with_site_url(source)
         PageCheck(site, layout, sitemaps, Patterns(exclude), findings).run()
         check_rules(site, findings)
     else:
         if walk.found_nothing:
             raise _no_sitemap(source)
-        check_robots(source, walk, findings)
+        check_robots(files, walk, findings)
         sitemaps.check_hreflang(lambda url: None)
         sampled = check_sample(source, sitemaps, findings) if isinstance(source, LiveSite) else 0
     sitemaps.check_dates()

@@ -62,6 +62,31 @@ def test_each_page_of_the_sample_is_judged(live, serve):
     assert "secret" not in str(found) and other.requests == []
 
 
+@pytest.mark.parametrize(
+    ("header", "is_hidden"),
+    [
+        ("noindex", True),
+        ("nofollow, NONE", True),
+        ("Googlebot: noindex", True),
+        ("max-snippet: 20, noindex", True),
+        ("otherbot: nofollow, noindex", False),
+        ("max-image-preview: none", False),
+        ("noarchive", False),
+    ],
+)
+def test_noindex_in_a_header(live, header, is_hidden):
+    headers = {"X-Robots-Tag": header}
+    server = live({"a": (200, html(), headers), "b.pdf": (200, b"%PDF", headers)})
+    found = check(server.url, status=int(is_hidden))
+    assert len(found.get("noindex-listed", ())) == 2 * is_hidden
+
+
+def test_a_preview_may_send_noindex_for_every_page(serve):
+    files = {"/sitemap.xml": (200, urlset("a")), "/a": (200, html(), {"X-Robots-Tag": "noindex"})}
+    server = serve(lambda request: files.get(request.path, 404))
+    assert "(1 page checked): 0 errors" in cli("check", server.url)
+
+
 def test_an_outage_ends_the_sample(live):
     server = live({"a": (200, html()), "b": (503, b"", {"Retry-After": 0}), "c": 404})
     assert "(1 page checked): 0 errors, 1 warning" in cli("check", server.url)
@@ -72,17 +97,23 @@ def test_the_summary_for_one_file_claims_no_page(tmp_path):
     assert "(no page checked): no problems" in log
 
 
-def test_robots_txt_vouches_for_an_index_from_every_entry_point(tmp_path, serve):
-    root = serve(tmp_path).url
+@pytest.mark.parametrize("is_live", [True, False])
+def test_robots_txt_vouches_for_an_index_from_every_entry_point(tmp_path, serve, is_live):
+    root = serve(tmp_path).url if is_live else URL
+    start = root if is_live else f"{tmp_path}/"
     for name in ("24", "22"):
         write(tmp_path / name / "index.html", html())
         write(tmp_path / name / "pages.xml", urlset(url(f"{name}/", base=root)))
-    write(tmp_path / "24/sitemapindex.xml", index(f"{root}24/pages.xml", f"{root}22/pages.xml"))
+    write(tmp_path / "24/sitemapindex.xml", index(f"{root}22/pages.xml", f"{root}24/pages.xml"))
     write(tmp_path / "robots.txt", f"Sitemap: {root}24/sitemapindex.xml")
     for target in ("", "24/", "24/sitemapindex.xml"):
-        assert check(root + target, status=0) == {}
+        assert check(start + target, status=0) == {}
+    (tmp_path / "22/pages.xml").unlink()
+    for target in ("", "24/", "24/sitemapindex.xml"):
+        assert "missing-sitemap" in check(start + target)
     write(tmp_path / "robots.txt", "")
-    assert list(check(f"{root}24/sitemapindex.xml")) == ["out-of-scope"]
+    found = check(f"{start}24/sitemapindex.xml")
+    assert ("out-of-scope" if is_live else "foreign-sitemap") in found
 
 
 def test_a_robots_txt_that_is_too_big_gives_only_the_refusal(tmp_path, monkeypatch):
