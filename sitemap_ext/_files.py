@@ -15,6 +15,8 @@ from sitemap_ext._messages import SitemapError
 
 _T = TypeVar("_T")
 
+#: A larger source is not held in memory. It is hashed as it is, so its line endings count.
+LARGEST_TEXT = 1 << 23
 #: Seconds to wait for another run to leave a directory.
 LOCK_WAIT = 120
 #: Seconds to wait for a program to close a file, on Windows.

@@ -44,6 +44,12 @@ class Message(Struct, frozen=True):
         return f"sitemap-ext: [{self.code}] {self.text}"
 
 
+def as_error(message: Message) -> SitemapError:
+    """Return the error that says what a message says."""
+    text, *items = message.text.split("\n  ")
+    return SitemapError(text, message.code, items)
+
+
 def notice(code: str, text: str, items: Sequence[str] = (), most: int = _ITEMS_SHOWN) -> Message:
     """Make a message that never fails a strict build."""
     return Message("notice", code, printable(text) + listing(items, most))

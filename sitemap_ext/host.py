@@ -20,7 +20,7 @@ from sitemap_ext._files import locked, reading, write_file, write_output
 from sitemap_ext._generators.embedded_objects import defining_file, mkdocstrings_objects
 from sitemap_ext._generators.helper_pages import is_helper_page
 from sitemap_ext._generators.services import find_occasion
-from sitemap_ext._messages import Message, SitemapError, notice
+from sitemap_ext._messages import Message, SitemapError, as_error, notice
 from sitemap_ext._model import Export, Page, Site
 from sitemap_ext._options import Options, UrlStyle, parse_options
 from sitemap_ext._options.previous import places_to_read
@@ -235,8 +235,7 @@ class Build:
             write_output(path, render_report(report, path.suffix, site, self._option_prefix))
         for message in report.messages:
             if message.code == _pipeline.DATES_REQUIRED:
-                text, *items = message.text.split("\n  ")
-                raise SitemapError(text, "lastmod-required", items)
+                raise as_error(message)
         return report
 
     def _respelt(self, message: Message) -> Message:

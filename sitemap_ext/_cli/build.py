@@ -14,7 +14,7 @@ from sitemap_ext._cli.flags import absolute_place, option_flags, options_from_fl
 from sitemap_ext._generators import mike
 from sitemap_ext._generators.output import has_own_sitemap, is_dirhtml
 from sitemap_ext._generators.versions import looks_like_version, split_version
-from sitemap_ext._messages import Message, SitemapError, notice
+from sitemap_ext._messages import Message, SitemapError, as_error, notice
 from sitemap_ext._model import Page
 from sitemap_ext._options import Options
 from sitemap_ext._options.previous import VARIABLE
@@ -81,8 +81,7 @@ def _build_project(
         {"--site-url": options.site_url, setting: project.text("site_url")}, directory
     )
     if url is None and not options.page_dates:
-        text, *lines = missing_site_url(setting, project.root).text.split("\n  ")
-        raise SitemapError(text, "no-site-url", lines)
+        raise as_error(missing_site_url(setting, project.root))
     alias = next((each.get("canonical_version") for each in project.plugins("mike")), None)
     options = replace(options, site_url=_with_version(url, bool(options.site_url), alias))
     collector = ProjectPages(project, directory)

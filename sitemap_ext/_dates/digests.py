@@ -6,10 +6,7 @@ import stat
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 
-from sitemap_ext._files import read_file
-
-#: A larger file is hashed as it is, without reading all of it into memory.
-LARGEST_TEXT = 1 << 23
+from sitemap_ext._files import LARGEST_TEXT, read_file
 
 
 def digest(*texts: str, length: int = 11) -> str:

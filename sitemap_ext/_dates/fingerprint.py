@@ -11,16 +11,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sitemap_ext._dates.choose import Request
-from sitemap_ext._dates.digests import LARGEST_TEXT, FileDigests, digest
+from sitemap_ext._dates.digests import FileDigests, digest
 from sitemap_ext._dates.manifest import UNKNOWN, BlockParts, BlockRole, PageState, format_blocks
 from sitemap_ext._dates.noise import Circumstances, TextCleaner, link_key
 from sitemap_ext._dates.own_files import OwnFiles
-from sitemap_ext._files import read_file
+from sitemap_ext._files import LARGEST_TEXT, read_file
 from sitemap_ext._html.anchors import find_anchors
 from sitemap_ext._html.blocks import Block, PageContent, TooDeep
 from sitemap_ext._html.depth import DEEPEST
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._model import Page, Site
+from sitemap_ext._model.page import is_web_page
 from sitemap_ext._protocol.urls import is_html, path_of, resolve
 
 #: Tools differ in the spaces that they leave around punctuation.
@@ -96,7 +97,7 @@ class Fingerprinter:
         """
         page = request.page
         data = self._digests.of(self._own_files.declared(request))
-        if not (page.rendered or is_html(page.path)):
+        if not is_web_page(page):
             data = digest(data, self._digests.of([self._site.directory / page.path]))
             return self._state([BlockParts("data", data)], files)
 

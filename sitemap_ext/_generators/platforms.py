@@ -4,14 +4,17 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from sitemap_ext._generators.services import current_service
-from sitemap_ext._protocol.urls import LOCAL_SITE, origin_of
+from sitemap_ext._protocol.urls import LOCAL_SITE, origin_of, site_root
 
 #: The variables in which a platform gives the URL that it will publish the site at.
 URL_VARIABLES = ("READTHEDOCS_CANONICAL_URL", "CI_PAGES_URL")
+#: The file that gives a site on GitHub Pages its own domain.
+CNAME = "CNAME"
 
 Platform = Literal["github", "gitlab", "netlify", "cloudflare", "vercel"]
 NAMES: dict[Platform, str] = {
@@ -83,7 +86,7 @@ def _up_to_checkout(start: Path) -> Iterator[Path]:
     yield from chain[: chain.index(tops[0]) + 1] if tops[0] in chain else [start]
 
 
-def read_config(path: Path) -> dict[str, Any]:
+def read_platform_config(path: Path) -> dict[str, Any]:
     """Parse a platform's configuration file. Raise ValueError with the reason if that fails."""
     import tomli
 
@@ -106,7 +109,7 @@ def drops_html_suffix(platform: Platform | None, output: Path, root: Path | None
     if platform not in ("cloudflare", "vercel"):
         return False
     try:
-        config = read_config(path) if (path := find_config(platform, output, root)) else {}
+        config = read_platform_config(path) if (path := find_config(platform, output, root)) else {}
     except ValueError:
         config = {}  # The platform will refuse the deploy, and say why.
     if platform == "vercel":
@@ -114,6 +117,16 @@ def drops_html_suffix(platform: Platform | None, output: Path, root: Path | None
     assets = config.get("assets")
     handling = assets.get("html_handling") if isinstance(assets, dict) else None
     return handling not in ("none", "force-trailing-slash")
+
+
+def url_in_cname(directory: Path) -> str | None:
+    """Return the URL of the domain that a site's CNAME file names, if it names one."""
+    with suppress(OSError, ValueError, IndexError):
+        if (directory / CNAME).is_file():
+            host = (directory / CNAME).read_text("utf-8-sig").split()[0].rpartition("://")[2]
+            url = site_root(f"https://{host.rstrip('./')}")
+            return url if url == origin_of(url) and "." in url else None
+    return None
 
 
 def on_read_the_docs() -> bool:

@@ -7,9 +7,8 @@ from selectolax.lexbor import LexborNode
 
 from sitemap_ext._generators.markup import AUTOMATIC_FRAGMENT
 from sitemap_ext._html.head import parse
-from sitemap_ext._html.main_content import find_main_content
+from sitemap_ext._html.main_content import HEADINGS, find_main_content
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 #: Parts whose ids nobody chose for this page: navigation, excerpts of blog posts, which move on to
 #: the next page of the list, and the output of executed code.
 _FOREIGN = (
@@ -53,7 +52,7 @@ class PageAnchors:
     def heading(self, anchor: str) -> str | None:
         """Return the text of the heading that has an anchor, or None if it is not a heading's."""
         node = self._nodes[anchor]
-        heading = node if node.tag in _HEADINGS else _section_heading(node)
+        heading = node if node.tag in HEADINGS else _section_heading(node)
         if heading is None:
             return None
         links = "".join(link.text() for link in heading.css(".headerlink"))
@@ -81,12 +80,12 @@ def _anchors(main: LexborNode) -> Iterator[tuple[str, LexborNode]]:
 def _is_repeat(node: LexborNode, stem: str, names: set[str]) -> bool:
     """Tell whether a heading's id ends in a number only because its text was used before."""
     number = (node.id or "")[len(stem) :]
-    return node.tag in _HEADINGS and stem in names and number not in node.text()
+    return node.tag in HEADINGS and stem in names and number not in node.text()
 
 
 def _is_link_target(node: LexborNode, name: str) -> bool:
     tag = node.tag
-    if tag in _HEADINGS or tag == "dt" or _section_heading(node):
+    if tag in HEADINGS or tag == "dt" or _section_heading(node):
         return True
     if tag in ("a", "span"):
         # Sphinx repeats the id of a C or C++ object in older spellings, inside its signature.
@@ -99,7 +98,7 @@ def _is_link_target(node: LexborNode, name: str) -> bool:
 def _section_heading(node: LexborNode) -> LexborNode | None:
     """Return the heading of a Sphinx section, or None for any other element."""
     if node.tag == "section" or (node.tag == "div" and "section" in _classes(node).split()):
-        return next((child for child in node.iter() if child.tag in _HEADINGS), None)
+        return next((child for child in node.iter() if child.tag in HEADINGS), None)
     return None
 
 

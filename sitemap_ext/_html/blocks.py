@@ -21,17 +21,16 @@ from sitemap_ext._generators.markup import (
     THEME_PARTS,
 )
 from sitemap_ext._html.depth import too_deep_at
-from sitemap_ext._html.main_content import find_main_content
+from sitemap_ext._html.main_content import HEADINGS, find_main_content
 
 #: "output" is that of executed code. "unseen" has no words that surely are the page's own: it is
 #: hidden, or only a drawing or a script, or it lies outside the main content.
 Role = Literal["text", "output", "unseen"]
 
-_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _WRAPPERS = frozenset(("div", "section", "article", "main"))
 _BLOCKS = frozenset(
     (
-        *(*_HEADINGS, *_WRAPPERS, "p", "pre", "blockquote", "hr", "ul", "ol", "li", "dl", "dt"),
+        *(*HEADINGS, *_WRAPPERS, "p", "pre", "blockquote", "hr", "ul", "ol", "li", "dl", "dt"),
         *("dd", "table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "figure", "nav"),
         *("figcaption", "details", "summary", "aside", "header", "footer", "form", "fieldset"),
         *("address", "label"),
@@ -90,7 +89,7 @@ class Block:
 
     @property
     def is_heading(self) -> bool:
-        return self.element.tag in _HEADINGS
+        return self.element.tag in HEADINGS
 
 
 class PageContent:
@@ -133,7 +132,7 @@ class PageContent:
                 return " > ".join((name, *steps))
             earlier = list(_earlier_siblings(node))
             step = f"{node.tag}:nth-of-type({1 + sum(each.tag == node.tag for each in earlier)})"
-            heading = next((each for each in earlier if each.tag in _HEADINGS), None)
+            heading = next((each for each in earlier if each.tag in HEADINGS), None)
             if heading and (name := _id_selector(heading)):
                 return " > ".join((f"{name} ~ {step}", *steps))
             steps.insert(0, step)
@@ -338,7 +337,7 @@ def _is_real_link(link: LexborNode, attributes: dict[str, str | None]) -> bool:
     """Tell an author's link from those that tools add to headings and to lines of code."""
     if "href" not in attributes or not (attributes["href"] or "").startswith("#"):
         return "href" in attributes
-    in_heading = link.parent is not None and link.parent.tag in _HEADINGS
+    in_heading = link.parent is not None and link.parent.tag in HEADINGS
     return not in_heading and link.first_child is not None
 
 

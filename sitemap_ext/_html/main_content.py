@@ -4,6 +4,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sitemap_ext._generators.markup import MAIN_CONTENT
 
+HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+
 
 def find_main_content(tree: LexborHTMLParser) -> tuple[str, LexborNode | None]:
     """Return the selector that matches the main content, and its element."""

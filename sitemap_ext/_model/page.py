@@ -10,6 +10,7 @@ from msgspec import Struct
 from sitemap_ext._files import read_file
 from sitemap_ext._model.entry import ChangeFreq, Priority, Time, Video
 from sitemap_ext._model.reasons import Undated
+from sitemap_ext._protocol.urls import is_html, link_to
 
 
 class Page(Struct, frozen=True):
@@ -38,6 +39,16 @@ class Page(Struct, frozen=True):
     translations: Mapping[str, str] = {}
     #: A canonical URL that also counts as the page's own, although it is not the one listed.
     alias: str | None = None
+
+
+def link_of(page: Page) -> str:
+    """Return the URL below the site URL that the generator links to."""
+    return link_to(page.path) if page.link is None else page.link.removeprefix("./")
+
+
+def is_web_page(page: Page) -> bool:
+    """Tell whether a file is HTML, or was rendered by the generator whatever its suffix."""
+    return page.rendered or is_html(page.path)
 
 
 class Export(NamedTuple):

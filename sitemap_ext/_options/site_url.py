@@ -10,25 +10,27 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from sitemap_ext._generators import mike
-from sitemap_ext._generators.platforms import URL_VARIABLES, drops_html_suffix, find_platform
+from sitemap_ext._generators.platforms import (
+    URL_VARIABLES,
+    drops_html_suffix,
+    find_platform,
+    url_in_cname,
+)
 from sitemap_ext._generators.services import current_service
 from sitemap_ext._generators.versions import version_in_site_root
 from sitemap_ext._messages import Message, SitemapError, notice, warning
 from sitemap_ext._options import Options, UrlStyle
 from sitemap_ext._protocol.urls import (
     LOCAL_SITE,
-    origin_of,
+    is_loopback,
     resolve,
     site_root,
     site_root_or_local,
     without_credentials,
 )
 
-#: Hosts that no reader can reach: this machine, and the names that are reserved for examples.
-_PLACEHOLDER_HOST = re.compile(
-    r"127(?:\.\d+){3}|0\.0\.0\.0|::1"
-    r"|(?:.*\.)?(?:localhost|example\.(?:com|org|net)|example|test|invalid)"
-)
+#: The names that are reserved for examples.
+_EXAMPLE_HOST = re.compile(r"(?:.*\.)?(?:example\.(?:com|org|net)|example|test|invalid)")
 _REPOSITORY = re.compile(
     r"(?:^|[@/])(github\.com|gitlab\.com|codeberg\.org)[:/]([^/]+)/(.+?)(?:\.git)?/?$"
 )
@@ -54,7 +56,7 @@ def find_site_url(settings: Mapping[str, str | None], directory: Path | None = N
         # mike adds its version to `site_url`, but not to a URL that the platform gives.
         return given + (mike.building_version() or "")
     if url is None and directory and not mike.building_version():
-        return _url_in_cname(directory)
+        return url_in_cname(directory)
     return url
 
 
@@ -82,15 +84,6 @@ def _parse(name: str, value: object) -> str:
 def _platform_url() -> str | None:
     urls = (_parse(name, value) for name in URL_VARIABLES if (value := os.environ.get(name)))
     return next((url for url in urls if url != LOCAL_SITE), None)
-
-
-def _url_in_cname(directory: Path) -> str | None:
-    with suppress(OSError, ValueError, IndexError):
-        if (directory / "CNAME").is_file():
-            host = (directory / "CNAME").read_text("utf-8-sig").split()[0].rpartition("://")[2]
-            url = site_root(f"https://{host}")
-            return url if url == origin_of(url) and "." in url else None
-    return None
 
 
 def resolve_url_style(options: Options, url: str, directory: Path, root: Path) -> UrlStyle:
@@ -143,7 +136,7 @@ def local_build_notice(url_setting: str) -> Message:
 
 def placeholder_notices(site_url: str, url_setting: str) -> list[Message]:
     """Give a notice if a site is about to be published with a URL that no reader can reach."""
-    if not _PLACEHOLDER_HOST.fullmatch(urlsplit(site_url).hostname or ""):
+    if not (is_loopback(site_url) or _EXAMPLE_HOST.fullmatch(urlsplit(site_url).hostname or "")):
         return []
     text = (
         f"The sitemap lists URLs under {site_url}, which is not a public site. If you publish this "

@@ -15,6 +15,7 @@ from sitemap_ext._files import locked, read_file, writing
 from sitemap_ext._html.edit import CannotEdit, PageWriter, Splice, splice
 from sitemap_ext._messages import Message, SitemapError, count, notice
 from sitemap_ext._model import Page
+from sitemap_ext._model.page import is_web_page, link_of
 from sitemap_ext._options import Options
 from sitemap_ext._options.rules import Rules
 from sitemap_ext._page_dates import placeholders
@@ -22,7 +23,7 @@ from sitemap_ext._page_dates.markup import DateEditor, PageDate, Wanted, can_dat
 from sitemap_ext._page_dates.placeholders import find_placeholders, placeholder, theme_code
 from sitemap_ext._page_dates.text import date_text, in_zone, label_in
 from sitemap_ext._protocol.times import format_time, parse_time
-from sitemap_ext._protocol.urls import is_html, link_to
+from sitemap_ext._protocol.urls import is_html
 
 #: Returns the text that a page shows for a date.
 DateFormat = Callable[[date, Page], str]
@@ -161,7 +162,7 @@ class PageDates:
 
     def _existing(self, pages: Iterable[Page], *, html: bool) -> Iterator[Page]:
         for page in pages:
-            is_page = page.rendered or is_html(page.path)
+            is_page = is_web_page(page)
             is_wanted = is_page if html else not is_page and page.path.endswith(_DATA_FILES)
             if is_wanted and os.path.isfile(self._prefix + page.path):
                 yield page
@@ -184,8 +185,7 @@ class PageDates:
 def _is_shown(each: PageToDate, rules: Rules) -> bool:
     if each.show_date is not None:
         return each.show_date
-    link = link_to(each.page.path) if each.page.link is None else each.page.link.removeprefix("./")
-    return rules.show_date(link, each.page.source_name) is not False
+    return rules.show_date(link_of(each.page), each.page.source_name) is not False
 
 
 def _notices(with_other_tag: list[str], not_edited: list[str]) -> Iterator[Message]:

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from sitemap_ext._files import read_file
 from sitemap_ext._html.head import Content, Head, HeadUrls, parse_page, resolve_head_urls
 from sitemap_ext._model import Page, Site
+from sitemap_ext._model.page import is_web_page, link_of
 from sitemap_ext._options import Options
 from sitemap_ext._options.patterns import Patterns
 from sitemap_ext._options.rules import Rules
 from sitemap_ext._pages.front_matter import FrontMatter, read_settings
-from sitemap_ext._protocol.urls import is_html, link_to, normalise
+from sitemap_ext._protocol.urls import normalise
 
 
 class ReadPage(Struct, frozen=True):
@@ -38,7 +39,7 @@ class ReadPage(Struct, frozen=True):
 
     @property
     def is_html(self) -> bool:
-        return self.page.rendered or is_html(self.page.path)
+        return is_web_page(self.page)
 
     @property
     def is_written(self) -> bool:
@@ -59,9 +60,9 @@ def read_pages(pages: Iterable[Page], site: Site, options: Options) -> Iterator[
     rules, seen = Rules(options.rules), set()
     directory = os.path.join(site.directory, "")
     for page in pages:
-        link = link_to(page.path) if page.link is None else page.link.removeprefix("./")
+        link = link_of(page)
         included = include.match_page(link, page.source_name)
-        html = page.rendered or is_html(page.path)
+        html = is_web_page(page)
         if page.path in seen or not (html or included):
             continue
         file = directory + page.path

@@ -4,7 +4,6 @@ The code for `previous`, `page_dates` and media is imported only by the builds t
 """
 
 from collections.abc import Iterable, Sequence
-from datetime import date
 from itertools import tee
 from typing import TYPE_CHECKING
 
@@ -21,14 +20,12 @@ from sitemap_ext._pipeline.dating import (
     SiteDates,
     date_by_comparing,
     date_from_git,
+    dates_of_subprojects,
     keep_replaced_dates,
 )
-from sitemap_ext._protocol.names import DEFAULT_SITEMAP
-from sitemap_ext._protocol.urls import link_to, page_key
 from sitemap_ext._report import Report
 from sitemap_ext._report.pages import page_reports
 from sitemap_ext._report.summary import nothing_listed, summary
-from sitemap_ext._site.built import index_names
 from sitemap_ext._writer import ThemeList, WholeSite, Written, own_files, write
 
 if TYPE_CHECKING:
@@ -54,14 +51,12 @@ def run(
 
     if last_deploy:
         read_html = page_dates.without_date if page_dates else site.read
-        dated = date_by_comparing(
-            selection.listed, all_files, last_deploy, read_html, site, options
-        )
+        dated = date_by_comparing(selection, all_files, last_deploy, read_html, site, options)
     else:
         dated = date_from_git(selection.listed, theme.pages, site, options)
     dated = keep_replaced_dates(dated, selection.listed, site, options)
     if selection.subprojects and options.lastmod:
-        dated = dated._replace(dates=dated.dates | _dates_of_subprojects(selection, site))
+        dated = dated._replace(dates=dated.dates | dates_of_subprojects(selection, site))
     entries, notes, page_messages = make_entries(selection, dated.dates, site, options)
     messages = [*shared_canonical_warnings(selection), *page_messages, *dated.messages]
 
@@ -101,26 +96,6 @@ def show_dates_only(
     selection = select(own, site, options)
     dated = date_from_git(selection.listed, (), site, options)
     return [*dated.losses, *dated.messages, *_show_dates(page_dates, selection, dated, options)]
-
-
-def _dates_of_subprojects(selection: Selection, site: Site) -> dict[str, Lastmod]:
-    """Return the dates that the subprojects' own sitemaps give their pages, by path."""
-    from sitemap_ext._dates.replaced import dates_in_sitemap, without_build_times
-
-    found: dict[str, date] = {}
-    for directory, record in selection.subprojects.items():
-        part = replace(
-            site, url=site.url + link_to(directory), directory=site.directory / directory
-        )
-        for name in index_names(part.directory) if record else [DEFAULT_SITEMAP]:
-            if (part.directory / name).is_file():
-                dates = dates_in_sitemap(part, name)
-                found |= dates if record else without_build_times(dates, part, name)
-    return {
-        each.read.page.path: Lastmod(value, "sitemap")
-        for each in selection.listed
-        if not each.read.page.source and (value := found.get(page_key(each.url)))
-    }
 
 
 def _dates_required(dated: SiteDates) -> Message:

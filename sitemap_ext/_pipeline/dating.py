@@ -1,7 +1,10 @@
 """The dating step: from git alone, or by comparing with the last deploy."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
 
 from sitemap_ext._dates.change import PageChange
 from sitemap_ext._dates.choose import DateChooser, Request
@@ -9,10 +12,11 @@ from sitemap_ext._messages import Message
 from sitemap_ext._model import Lastmod, Page, Site
 from sitemap_ext._options import Options
 from sitemap_ext._pages.read import ReadPage
-from sitemap_ext._pages.select import ListedPage
-from sitemap_ext._protocol.names import index_name
-from sitemap_ext._protocol.urls import LOCAL_SITE, page_key
+from sitemap_ext._pages.select import ListedPage, Selection
+from sitemap_ext._protocol.names import DEFAULT_SITEMAP, index_name
+from sitemap_ext._protocol.urls import LOCAL_SITE, link_to, page_key
 from sitemap_ext._record import Record
+from sitemap_ext._site.built import index_names
 from sitemap_ext._writer import has_foreign_sitemap
 
 if TYPE_CHECKING:
@@ -45,7 +49,7 @@ def date_from_git(
 
 
 def date_by_comparing(
-    listed: Sequence[ListedPage],
+    selection: Selection,
     all_files: Iterable[Page],
     last: "LastDeploy",
     read_html: Callable[[str], bytes],
@@ -54,17 +58,15 @@ def date_by_comparing(
 ) -> SiteDates:
     """Date the listed pages from the last deploy's manifest, and from git where that has none."""
     from sitemap_ext._dates.deploy import Deploy
-    from sitemap_ext._site.built import BuiltSite
     from sitemap_ext._site.redirects.working import working_redirects
 
-    requests = {each.url[len(site.url) :]: _request(each.read) for each in listed}
+    requests = {each.url[len(site.url) :]: _request(each.read) for each in selection.listed}
     chooser = DateChooser(site, options)
     deploy = Deploy(requests, all_files, last.manifest, site, options, chooser, read_html)
     dates = chooser.date(list(requests.values()), deploy.dates)
-    built = BuiltSite(site.directory, site.url, project=site.root)
-    urls = [each.url for each in listed]
+    urls = [each.url for each in selection.listed]
     outcome = deploy.finish(
-        dates, None if site.url == LOCAL_SITE else working_redirects(built, urls)
+        dates, None if site.url == LOCAL_SITE else working_redirects(selection.built, urls)
     )
     return SiteDates(
         dates.pages,
@@ -100,6 +102,26 @@ def keep_replaced_dates(
             kept[path] = Lastmod(value, "sitemap")
     record = Record().adding("kept", ["", *kept]) if kept else Record()
     return dated._replace(dates=dated.dates | kept, record=record)
+
+
+def dates_of_subprojects(selection: Selection, site: Site) -> dict[str, Lastmod]:
+    """Return the dates that the subprojects' own sitemaps give their pages, by path."""
+    from sitemap_ext._dates.replaced import dates_in_sitemap, without_build_times
+
+    found: dict[str, date] = {}
+    for directory, record in selection.subprojects.items():
+        part = replace(
+            site, url=site.url + link_to(directory), directory=site.directory / directory
+        )
+        for name in index_names(part.directory) if record else [DEFAULT_SITEMAP]:
+            if (part.directory / name).is_file():
+                dates = dates_in_sitemap(part, name)
+                found |= dates if record else without_build_times(dates, part, name)
+    return {
+        each.read.page.path: Lastmod(value, "sitemap")
+        for each in selection.listed
+        if not each.read.page.source and (value := found.get(page_key(each.url)))
+    }
 
 
 def _request(read: ReadPage, *, listed: bool = True) -> Request:

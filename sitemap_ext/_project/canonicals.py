@@ -29,7 +29,8 @@ def correct_canonicals(
     built_for = [url, *(each for each in parents if each != url == published_url(each))]
     if built_for == [url] and restyle(f"{url}index.html") == f"{url}index.html":
         return
-    from sitemap_ext._html.edit import CannotEdit, EditablePage, PageWriter
+    from sitemap_ext._html.crawler_tags import EditablePage
+    from sitemap_ext._html.edit import CannotEdit, PageWriter
 
     def corrected(link: str, canonical: str) -> str:
         for base in built_for:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 #: The name under which generators write their own sitemap, and themes and platforms look for one.
 DEFAULT_SITEMAP = "sitemap.xml"
 DEFAULT_SITEMAP_GZ = f"{DEFAULT_SITEMAP}.gz"
+DEFAULT_INDEX = "sitemap-index.xml"
 
 
 def stem_of(filename: str) -> str:

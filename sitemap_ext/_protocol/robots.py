@@ -3,6 +3,7 @@
 import re
 import stat
 from bisect import bisect
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -20,7 +21,6 @@ ROBOTS = "robots.txt"
 MAX_WILDCARD_RULES = 2000
 
 _CRAWLERS = ("*", "googlebot", "bingbot", "baiduspider", "yandexbot", "duckduckbot", "applebot")
-_BOM = b"\xef\xbb\xbf"
 _SITEMAP_LINE = re.compile(rb"(?<![^\r\n])[ \t]*+sitemap[ \t]*+:([^#\r\n]*)", re.I)
 #: A key counts by its start, and Google accepts these misspellings.
 _KEY = re.compile(
@@ -88,8 +88,8 @@ class Robots:
         if len(data) > ROBOTS_MAX_BYTES:
             # The start of a line would be a rule that nobody wrote.
             read = data[: max(data.rfind(end, 0, ROBOTS_MAX_BYTES + 1) for end in b"\r\n") + 1]
-        self._read = read.removeprefix(_BOM)
-        lines = _SITEMAP_LINE.findall(data.removeprefix(_BOM))
+        self._read = read.removeprefix(BOM_UTF8)
+        lines = _SITEMAP_LINE.findall(data.removeprefix(BOM_UTF8))
         urls = (resolve("", line.decode(errors="replace")) for line in lines)
         self.sitemaps = list(filter(None, urls))
         #: True if every Sitemap line comes after the part that Google reads.

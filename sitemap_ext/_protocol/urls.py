@@ -146,6 +146,12 @@ def origin_of(url: str) -> str:
     return url[: url.index("/", len("https://")) + 1]
 
 
+def is_loopback(url: str) -> bool:
+    """Tell whether a URL in normal form names the machine that opens it."""
+    this_machine = r"(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?"
+    return bool(re.fullmatch(this_machine, urlsplit(url).hostname or ""))
+
+
 def folder_of(url: str) -> str:
     """Return the URL of the directory that holds a page or a file."""
     return url.partition("?")[0].rpartition("/")[0] + "/"

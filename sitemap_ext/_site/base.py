@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 
-from sitemap_ext._protocol.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ, index_name
+from sitemap_ext._protocol.names import (
+    DEFAULT_INDEX,
+    DEFAULT_SITEMAP,
+    DEFAULT_SITEMAP_GZ,
+)
 from sitemap_ext._protocol.robots import ROBOTS, Robots
 from sitemap_ext._protocol.urls import origin_of
 from sitemap_ext._site.sitemaps.document import Unreadable
 
-INDEX = index_name(DEFAULT_SITEMAP)
 #: Of these, the first that exists is read.
 WELL_KNOWN = (DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ, "sitemap_index.xml", "sitemap.txt")
 SITEMAP_SUFFIXES = (".xml", ".gz", ".txt", ".rss", ".atom")
@@ -56,7 +59,7 @@ class Source(ABC):
 
     def indexes(self) -> list[str]:
         """Return the URLs at which sitemap-ext may have written an index."""
-        return [self.site_url + INDEX]
+        return [self.site_url + DEFAULT_INDEX]
 
     def usual_sitemaps(self) -> list[str]:
         """Return the URLs at which other tools may have written a sitemap, best first."""

@@ -18,10 +18,11 @@ from sitemap_ext._generators.platforms import (
     reaches_crawlers,
 )
 from sitemap_ext._html.head import Head, HeadUrls, parse_page, resolve_head_urls
+from sitemap_ext._protocol.names import DEFAULT_INDEX
 from sitemap_ext._protocol.robots import ROBOTS, Robots, site_robots
 from sitemap_ext._protocol.urls import files_behind, is_html, link_to, path_of
 from sitemap_ext._record import Kind, Record
-from sitemap_ext._site.base import INDEX, SITEMAP_SUFFIXES, WELL_KNOWN, Source
+from sitemap_ext._site.base import SITEMAP_SUFFIXES, WELL_KNOWN, Source
 from sitemap_ext._site.files import is_private, walk_directories
 from sitemap_ext._site.redirects import RedirectRules, read_rules
 from sitemap_ext._site.sitemaps.document import Unreadable, read_limited
@@ -254,8 +255,8 @@ class BuiltSite(Source):
 
 def index_names(directory: Path) -> list[str]:
     """Return the usual name of the index, and any that a build wrote under another `filename`."""
-    others = sorted(path for path in directory.glob("*-index.xml") if path.name != INDEX)
-    return [INDEX, *(path.name for path in others if Record.read(path).has("build"))]
+    others = sorted(path for path in directory.glob("*-index.xml") if path.name != DEFAULT_INDEX)
+    return [DEFAULT_INDEX, *(path.name for path in others if Record.read(path).has("build"))]
 
 
 def has_sitemap(directory: Path) -> bool:

@@ -1,28 +1,26 @@
 """A site on a server."""
 
-import re
 from functools import partial
-from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
 from sitemap_ext._html.head import Head, header_says_noindex, parse_page, resolve_head_urls
+from sitemap_ext._protocol.names import DEFAULT_INDEX
 from sitemap_ext._protocol.robots import ROBOTS
 from sitemap_ext._protocol.urls import (
     folder_of,
+    is_loopback,
     origin_of,
     path_of,
     resolve,
     without_credentials,
     without_query,
 )
-from sitemap_ext._site.base import INDEX, SITEMAP_SUFFIXES, WELL_KNOWN, Source
+from sitemap_ext._site.base import SITEMAP_SUFFIXES, WELL_KNOWN, Source
 from sitemap_ext._site.built import BuiltPage
 from sitemap_ext._site.site_url import sample_urls, site_url_of
 from sitemap_ext._site.sitemaps.document import Outage, Unreadable
 from sitemap_ext._site.sitemaps.reader import looks_like_html
-
-_LOOPBACK = re.compile(r"(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?")
 
 
 class LiveSite(Source):
@@ -49,7 +47,9 @@ class LiveSite(Source):
 
     def _previewed_site(self, only: str | None) -> str | None:
         """Return the site URL that the sitemap was written for, if that is on another host."""
-        for url in (self._base + name for name in ([only] if only else (INDEX, *WELL_KNOWN))):
+        for url in (
+            self._base + name for name in ([only] if only else (DEFAULT_INDEX, *WELL_KNOWN))
+        ):
             try:
                 data = self._prefetched[url] = self._get(url)
             except Unreadable as problem:
@@ -117,8 +117,3 @@ def _body(status: int, body: bytes) -> bytes | None:
         return body if status == 200 else None
     text = f"the server answered {status}"
     raise Outage(text) if status >= 500 or status == 429 else Unreadable("unreadable", text)
-
-
-def is_loopback(url: str) -> bool:
-    """Tell whether a URL in normal form names the machine that opens it."""
-    return bool(_LOOPBACK.fullmatch(urlsplit(url).hostname or ""))

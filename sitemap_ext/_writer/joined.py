@@ -11,7 +11,12 @@ from typing import NamedTuple
 from sitemap_ext._files import writing
 from sitemap_ext._messages import Message
 from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
-from sitemap_ext._protocol.names import DEFAULT_SITEMAP, index_name, series_names, stem_of
+from sitemap_ext._protocol.names import (
+    DEFAULT_INDEX,
+    DEFAULT_SITEMAP,
+    series_names,
+    stem_of,
+)
 from sitemap_ext._protocol.robots import ROBOTS, read_robots
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import Record
@@ -22,7 +27,6 @@ from sitemap_ext._writer.render.xml import Element, Envelope
 from sitemap_ext._writer.spool.split import Sitemap
 from sitemap_ext._writer.staging import Staging, unfinished_record
 
-INDEX = index_name(DEFAULT_SITEMAP)
 #: The start of the name of each file that holds copied entries.
 JOINED = "sitemap-joined"
 
@@ -98,11 +102,13 @@ def write_root(
     """Write the index, robots.txt and the plan's files, unless they are up to date already."""
     current = read_robots(root)
     urls = [site_url + link_to(sitemap.name) for sitemap in plan.sitemaps]
-    change = plan_robots(current, site_url + INDEX, robots, plan.previous, urls)
-    record = (plan.record | change.record).adding("file", [*plan.files, INDEX, *plan.copies])
+    change = plan_robots(current, site_url + DEFAULT_INDEX, robots, plan.previous, urls)
+    record = (plan.record | change.record).adding(
+        "file", [*plan.files, DEFAULT_INDEX, *plan.copies]
+    )
     index = render_index(plan.sitemaps, site_url, record, stylesheet=plan.stylesheet)
     # A crawler that reads the index must find the files that it names, so they come first.
-    files = {**plan.saved, **plan.files, **dict.fromkeys((INDEX, *plan.copies), index)}
+    files = {**plan.saved, **plan.files, **dict.fromkeys((DEFAULT_INDEX, *plan.copies), index)}
     if change.data is not None and change.data != current:
         files[ROBOTS] = change.data
     stale = [

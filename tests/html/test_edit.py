@@ -5,7 +5,8 @@ import codecs
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from sitemap_ext._html.edit import EditablePage, Editor, Splice, splice
+from sitemap_ext._html.crawler_tags import EditablePage
+from sitemap_ext._html.edit import Editor, Splice, splice
 from tests.support.project import html
 
 AWKWARD = "https://example.com/a&copy;b\"><i>'/?x=1&amp;y"

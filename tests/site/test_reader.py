@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from sitemap_ext._commands.check.file import file_problems, item_problems
 from sitemap_ext._protocol.urls import normalise, normalise_in_full
 from sitemap_ext._site.sitemaps import xml
-from sitemap_ext._site.sitemaps.reader import MAX_READ, Unreadable, parse_sitemap
+from sitemap_ext._site.sitemaps.document import MAX_READ, Unreadable
+from sitemap_ext._site.sitemaps.reader import parse_sitemap
 from tests.support.output import NS, URL
 from tests.support.project import write
 from tests.support.sitemaps import capped, dated, url, urlset

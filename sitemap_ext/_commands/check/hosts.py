@@ -1,18 +1,15 @@
 """Check robots.txt, and the host that a sitemap was written for."""
 
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from sitemap_ext._commands.check.findings import Findings
-from sitemap_ext._protocol.urls import UNKNOWN_SITE, resolve
+from sitemap_ext._generators.platforms import CNAME, url_in_cname
+from sitemap_ext._protocol.urls import UNKNOWN_SITE, is_loopback
 from sitemap_ext._site.base import Source
 from sitemap_ext._site.built import BuiltSite
-from sitemap_ext._site.live import LiveSite, is_loopback
-from sitemap_ext._site.sitemaps.document import Outage, Unreadable
+from sitemap_ext._site.live import LiveSite
+from sitemap_ext._site.sitemaps.document import Outage
 from sitemap_ext._site.sitemaps.walk import Walk
-
-#: The file that gives a site on GitHub Pages its own domain.
-_CNAME = "CNAME"
 
 
 def check_robots(source: Source, walk: Walk, findings: Findings) -> None:
@@ -48,16 +45,9 @@ def check_host(site: BuiltSite, place: str, findings: Findings, *, url_is_given:
     if is_loopback(site_url) and not url_is_given:
         text = f"its URLs start with {site_url}, which no crawler can reach"
         findings.add("loopback-host", place, None, text)
-    elif site_url != UNKNOWN_SITE and not site.only:
-        host, domain = urlsplit(site_url).hostname, _custom_domain(site)
+    elif site_url != UNKNOWN_SITE and not site.only and site.has_file(CNAME):
+        host = urlsplit(site_url).hostname
+        domain = urlsplit(url_in_cname(site.directory) or "").hostname
         if domain and domain != host:
             text = f"it names {domain}, but the sitemap is for {host}"
-            findings.add("cname-mismatch", str(site.directory / _CNAME), None, text)
-
-
-def _custom_domain(site: BuiltSite) -> str | None:
-    with suppress(Unreadable):
-        for word in (site.read_path(_CNAME) or b"").decode("utf-8-sig", "replace").split():
-            url = resolve("", word if "://" in word else f"https://{word}")
-            return url and (urlsplit(url).hostname or "").removesuffix(".")
-    return None
+            findings.add("cname-mismatch", str(site.directory / CNAME), None, text)

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from sitemap_ext._commands.diff.sides import Side
-from sitemap_ext._generators.platforms import drops_html_suffix
 from sitemap_ext._html.anchors import PageAnchors
 from sitemap_ext._progress import track
 from sitemap_ext._protocol.urls import is_html, restyle
@@ -73,10 +72,6 @@ class NewSite:
     def _pages(self) -> dict[str, list[str]]:
         return {v.site_url: [v.site_url + link for link in self._links] for v in self._views}
 
-    @cached_property
-    def _drops_html_suffix(self) -> bool:
-        return drops_html_suffix(self.site.platform, self.site.directory)
-
     def follow(self, url: str) -> Destination:
         """Return where a URL leads, under the site URL that serves it best."""
         ends = (
@@ -106,7 +101,7 @@ class NewSite:
     def _why_unlisted(self, url: str, path: str) -> Fate:
         for other in spellings(self.site.url_of(path)):
             if other in self.listed:
-                if other == restyle(url, "bare") and self._drops_html_suffix:
+                if other == restyle(url, "bare") and self.site.drops_html_suffix:
                     return Fate("redirected", f"to {other}")
                 return Fate("unlisted", f"it is now listed as {other}")
         page = self.site.page(path)

@@ -11,8 +11,9 @@ from sitemap_ext._dates.previous.fetch import Fetched, ManifestFetcher
 from sitemap_ext._generators.versions import looks_like_version, split_version
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._progress import track
+from sitemap_ext._protocol.names import DEFAULT_INDEX
 from sitemap_ext._protocol.urls import folder_of, normalise, path_of, without_credentials
-from sitemap_ext._site.base import INDEX, WELL_KNOWN, Source
+from sitemap_ext._site.base import WELL_KNOWN, Source
 from sitemap_ext._site.built import BuiltSite
 from sitemap_ext._site.live import LiveSite
 from sitemap_ext._site.sitemaps.document import Outage
@@ -208,4 +209,6 @@ def _unusual_names(side: Side) -> list[str]:
     """Return the name of a side's index and of its sitemap, unless every search tries them."""
     names = [url.removeprefix(side.site_url) for url in side.files[:1]]
     names += [_AFTER_STEM.sub(".xml", name) for name in names]
-    return [n for n in dict.fromkeys(names) if n not in (INDEX, *WELL_KNOWN) and "/" not in n]
+    return [
+        n for n in dict.fromkeys(names) if n not in (DEFAULT_INDEX, *WELL_KNOWN) and "/" not in n
+    ]

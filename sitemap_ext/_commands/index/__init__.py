@@ -20,11 +20,11 @@ from sitemap_ext._commands.index.versions import (
 )
 from sitemap_ext._files import locked
 from sitemap_ext._messages import Message, SitemapError, count, listing, notice
-from sitemap_ext._protocol.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
+from sitemap_ext._protocol.names import DEFAULT_INDEX, DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 from sitemap_ext._site.built import BuiltSite, build_record
 from sitemap_ext._site.versions import VersionSet
 from sitemap_ext._text import printable
-from sitemap_ext._writer.joined import INDEX, RootChanges, RootPlan, write_root
+from sitemap_ext._writer.joined import RootChanges, RootPlan, write_root
 
 
 class IndexOptions(NamedTuple):
@@ -159,7 +159,7 @@ def _summarise(
     urls = count(sum(len(part.entries) for part in parts if not part.is_news), "URL")
     names = [sitemap.name for sitemap in plan.sitemaps]
     verb = "would name" if dry_run else "names"
-    lines = [f"{INDEX} {verb} {count(len(names), 'sitemap')} with {urls}:{listing(names)}"]
+    lines = [f"{DEFAULT_INDEX} {verb} {count(len(names), 'sitemap')} with {urls}:{listing(names)}"]
     if canonicals:
         edits = canonicals.edits
         folders = [folder for each in canonicals.currents for folder in each.versions.folders]

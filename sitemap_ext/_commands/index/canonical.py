@@ -8,7 +8,8 @@ from sitemap_ext._commands.index.current import CurrentVersion, Destinations
 from sitemap_ext._commands.index.edit import Edits, VersionEditor
 from sitemap_ext._commands.index.parts import PartReader, PartSitemap, move_urls
 from sitemap_ext._commands.index.versions import choose_folders, language_of
-from sitemap_ext._html.edit import CannotEdit, EditablePage
+from sitemap_ext._html.crawler_tags import EditablePage
+from sitemap_ext._html.edit import CannotEdit
 from sitemap_ext._messages import Message, SitemapError, notice, warning
 from sitemap_ext._protocol.urls import UNKNOWN_SITE, same_page
 from sitemap_ext._site.sources import open_directory

@@ -10,7 +10,8 @@ from sitemap_ext._commands.index.versions import Exclusions
 from sitemap_ext._files import read_file
 from sitemap_ext._generators.output import links_to_index_files
 from sitemap_ext._generators.versions import looks_like_version
-from sitemap_ext._html.edit import CannotEdit, EditablePage
+from sitemap_ext._html.crawler_tags import EditablePage
+from sitemap_ext._html.edit import CannotEdit
 from sitemap_ext._html.head import Head, resolve_head_urls
 from sitemap_ext._model import Omitted
 from sitemap_ext._protocol.urls import (

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from sitemap_ext._commands.index.current import CurrentVersion, Destinations
 from sitemap_ext._commands.index.versions import Exclusions, language_of
 from sitemap_ext._files import read_file, writing
-from sitemap_ext._html.edit import CannotEdit, EditablePage, PageWriter
+from sitemap_ext._html.crawler_tags import EditablePage
+from sitemap_ext._html.edit import CannotEdit, PageWriter
 from sitemap_ext._html.head import read_page
 from sitemap_ext._model import Omitted
 from sitemap_ext._progress import track

@@ -6,9 +6,9 @@ from sitemap_ext._commands.index.parts import PartSitemap, stylesheet_of
 from sitemap_ext._commands.index.root import Root, is_saved_file
 from sitemap_ext._messages import Message, notice
 from sitemap_ext._protocol.limits import NEWS_MAX_URLS
-from sitemap_ext._protocol.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
+from sitemap_ext._protocol.names import DEFAULT_INDEX, DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 from sitemap_ext._site.built import BuiltSite, build_record
-from sitemap_ext._writer.joined import INDEX, CopiedEntry, RootPlan, newest_date
+from sitemap_ext._writer.joined import CopiedEntry, RootPlan, newest_date
 from sitemap_ext._writer.spool.split import Sitemap
 
 
@@ -39,7 +39,7 @@ def plan_root(
     copied: dict[bool, list[CopiedEntry]] = {False: [], True: []}
     copied_from = []
     for part in parts:
-        name = next(iter(plan.saved), INDEX) if part.path == INDEX else part.path
+        name = next(iter(plan.saved), DEFAULT_INDEX) if part.path == DEFAULT_INDEX else part.path
         entries = part.entries
         is_tried_by_crawlers = name in (DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ) and name in as_stored
         if is_tried_by_crawlers and part is parts[0] and entries and not part.is_whole:

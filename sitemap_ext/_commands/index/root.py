@@ -11,12 +11,13 @@ from itertools import count
 from sitemap_ext._commands.index.parts import PartReader, PartSitemap
 from sitemap_ext._messages import Message, notice, warning
 from sitemap_ext._protocol.limits import INDEXNOW_KEY_FORM
-from sitemap_ext._protocol.names import DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
+from sitemap_ext._protocol.names import DEFAULT_INDEX, DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ
 from sitemap_ext._record import Record
 from sitemap_ext._site.base import WELL_KNOWN
 from sitemap_ext._site.built import build_record, index_names
-from sitemap_ext._site.sitemaps.reader import Unreadable, parse_sitemap
-from sitemap_ext._writer.joined import INDEX, JOINED, killed_run_record
+from sitemap_ext._site.sitemaps.document import Unreadable
+from sitemap_ext._site.sitemaps.reader import parse_sitemap
+from sitemap_ext._writer.joined import JOINED, killed_run_record
 from sitemap_ext._writer.ownership import is_foreign
 
 _SAVED = re.compile(r"sitemap-saved-\d+\.xml")
@@ -34,7 +35,7 @@ class Root:
         self._dropped: list[str] = []
         self._unread: list[tuple[str, str]] = []
         self.record = Record()
-        for name in (INDEX, DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ):
+        for name in (DEFAULT_INDEX, DEFAULT_SITEMAP, DEFAULT_SITEMAP_GZ):
             try:
                 document = parse_sitemap(site.read_path(name) or b"", details=False)
             except Unreadable:
@@ -131,9 +132,9 @@ class Root:
 
     def saved_index(self) -> dict[str, bytes]:
         """Return a new name and the bytes for another tool's file that has the index's name."""
-        if INDEX in self._own_indexes or not self._site.has_file(INDEX):
+        if DEFAULT_INDEX in self._own_indexes or not self._site.has_file(DEFAULT_INDEX):
             return {}
-        data = (self._site.directory / INDEX).read_bytes()
+        data = (self._site.directory / DEFAULT_INDEX).read_bytes()
         names = (f"sitemap-saved-{number}.xml" for number in count(1))
         return {next(name for name in names if self._is_free_for(name, data)): data}
 
@@ -151,22 +152,25 @@ class Root:
 
     def messages(self, saved: Sequence[str], written: Sequence[str]) -> Iterator[Message]:
         """Say what became of the files at the root that other tools wrote."""
-        replaced = [f"{INDEX}, saved as {name}, which later runs read too" for name in saved]
+        replaced = [
+            f"{DEFAULT_INDEX}, saved as {name}, which later runs read too" for name in saved
+        ]
         replaced += (
             name
             for name in written
             if name in self._names
             and name not in (*self.earlier, *self._own_indexes)
-            and (name.startswith(JOINED) or (name == INDEX and not saved))
+            and (name.startswith(JOINED) or (name == DEFAULT_INDEX and not saved))
         )
         replaced += (name for name in written if name in self._overwritten)
         if replaced:
             text = "These files have names that `index` needs, so it replaces them:"
             yield notice("file-replaced", text, replaced)
-        if kept := [name for name in self._foreign_indexes if name != INDEX][:1]:
+        if kept := [name for name in self._foreign_indexes if name != DEFAULT_INDEX][:1]:
             text = (
                 f"{kept[0]} is an index that another tool wrote, so it stays as it is, and "
-                f"{INDEX} takes its sitemaps too. Delete it to get a copy of {INDEX} there."
+                f"{DEFAULT_INDEX} takes its sitemaps too. Delete it to get a copy of "
+                f"{DEFAULT_INDEX} there."
             )
             yield notice("index-kept", text)
         if self._dropped:
@@ -179,8 +183,9 @@ class Root:
         ]
         if unread:
             text = (
-                f"These sitemaps are not files of this site, so {INDEX} does not name them. Give "
-                "each one a Sitemap line in robots.txt, or remove it from the index that names it:"
+                f"These sitemaps are not files of this site, so {DEFAULT_INDEX} does not name "
+                "them. Give each one a Sitemap line in robots.txt, or remove it from the index "
+                "that names it:"
             )
             yield warning("foreign-sitemap", text, unread, len(unread))
 

@@ -5,7 +5,8 @@ from typing import IO
 from sitemap_ext._commands.submit.outcome import Submission
 from sitemap_ext._messages import SitemapError
 from sitemap_ext._protocol.urls import normalise, without_credentials
-from sitemap_ext._site.sitemaps.reader import Unreadable, parse_sitemap, read_limited
+from sitemap_ext._site.sitemaps.document import Unreadable, read_limited
+from sitemap_ext._site.sitemaps.reader import parse_sitemap
 from sitemap_ext._site.sitemaps.walk import Fault
 
 

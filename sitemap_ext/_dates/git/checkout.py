@@ -11,12 +11,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sitemap_ext._dates.git.run import Git, GitError
+from sitemap_ext._files import LARGEST_TEXT
 
 #: git tries every pathspec on every entry of every tree, so a few directories beat many files.
 _MOST_PATHSPECS = 24
 _MOST_SIBLINGS = 4
-#: A larger file is not held in memory, and its line endings count.
-_LARGEST_TEXT = 1 << 23
 
 
 class NoCommits(GitError):
@@ -140,7 +139,7 @@ def _blob_ids(file: str, hash_name: str) -> Collection[bytes]:
             data = os.fsencode(os.readlink(file))
         else:
             with open(file, "rb", buffering=0) as stream:
-                if (size := os.fstat(stream.fileno()).st_size) > _LARGEST_TEXT:
+                if (size := os.fstat(stream.fileno()).st_size) > LARGEST_TEXT:
                     start = hashlib.new(hash_name, b"blob %d\0" % size, usedforsecurity=False)
                     return [hashlib.file_digest(stream, lambda: start).hexdigest().encode()]
                 data = stream.readall()

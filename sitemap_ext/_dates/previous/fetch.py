@@ -1,6 +1,7 @@
 """Fetch a deploy's manifest, and tell a deploy that has none from one that cannot be read."""
 
 import secrets
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -17,8 +18,8 @@ from sitemap_ext._protocol.names import index_name, manifest_name
 from sitemap_ext._protocol.robots import ROBOTS
 from sitemap_ext._protocol.urls import folder_of, link_to, path_of, resolve
 from sitemap_ext._record import Record
-from sitemap_ext._site.sitemaps.document import Outage, Unreadable
-from sitemap_ext._site.sitemaps.reader import decompressed, parse_sitemap, read_limited
+from sitemap_ext._site.sitemaps.document import Outage, Unreadable, read_limited
+from sitemap_ext._site.sitemaps.reader import decompressed, parse_sitemap
 
 #: Why a file could not be had. With "missing", the place says that there is no such file.
 Cause = Literal[
@@ -187,7 +188,7 @@ class ManifestFetcher:
 
     def _read(self, place: str | Path) -> _File:
         file = _read_path(place) if isinstance(place, Path) else self._get(place)
-        if file.status and file.data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<"):
+        if file.status and file.data.removeprefix(BOM_UTF8).lstrip().startswith(b"<"):
             answer = "the server answered with an HTML page, such as a login page"
             return file._replace(cause="refused", answer=answer)
         return file

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from sitemap_ext._generators.platforms import NAMES, Platform, find_config, read_config
+from sitemap_ext._generators.platforms import NAMES, Platform, find_config, read_platform_config
 from sitemap_ext._messages import Message, SitemapError, notice
 from sitemap_ext._protocol.urls import LOCAL_SITE, origin_of
 from sitemap_ext._site.redirects import vercel
@@ -157,7 +157,7 @@ def read_rules(
         if platform not in (owner, None) or not (path := find_config(owner, directory, root)):
             continue
         try:
-            config = read_config(path)
+            config = read_platform_config(path)
         except ValueError as error:
             found.append(IgnoredRule(Place(path), f"it cannot be read: {error}"))
             continue

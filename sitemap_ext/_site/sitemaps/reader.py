@@ -4,10 +4,10 @@ import gzip
 import io
 import re
 import zlib
+from codecs import BOM_UTF8
 
 from sitemap_ext._site.sitemaps.document import (
     MAX_ENTRIES,
-    MAX_READ,
     MAX_VALUE,
     Document,
     Item,
@@ -18,19 +18,7 @@ from sitemap_ext._site.sitemaps.document import (
 )
 from sitemap_ext._site.sitemaps.xml import XmlReader
 
-__all__ = [
-    "MAX_READ",
-    "Document",
-    "Item",
-    "Unreadable",
-    "decompressed",
-    "looks_like_html",
-    "parse_sitemap",
-    "read_limited",
-]
-
-_BOM = b"\xef\xbb\xbf"
-_LEADING_SPACE = re.compile(rb"(?:%s)?(\s*)" % _BOM)
+_LEADING_SPACE = re.compile(rb"(?:%s)?(\s*)" % BOM_UTF8)
 _HTML = re.compile(rb"<!doctype\s+html|<(?:html|head|body|title|meta|h1)[\s>]", re.I)
 _LINE = re.compile(rb"\S[^\n]*")
 
@@ -76,7 +64,7 @@ def decompressed(data: bytes) -> bytes:
 
 
 def _parse_text(data: bytes) -> Document:
-    lines = data.removeprefix(_BOM).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    lines = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     # This is known at once, and allows for a blank line after each entry.
     if lines.count(b"\n") > 2 * MAX_ENTRIES:
         raise too_many_entries()

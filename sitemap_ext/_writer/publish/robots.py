@@ -1,6 +1,7 @@
 """Add or remove the Sitemap line in robots.txt, and keep every other byte of the file."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -100,6 +101,6 @@ def _remove_old_lines(data: bytes | None, wanted: Sequence[str], previous: Recor
 def _append(data: bytes, line: bytes) -> bytes:
     found = re.search(rb"\r\n|\r|\n", data)
     ending = found[0] if found else b"\n"
-    if data.removeprefix(b"\xef\xbb\xbf") and not data.endswith((b"\r", b"\n")):
+    if data.removeprefix(BOM_UTF8) and not data.endswith((b"\r", b"\n")):
         data += ending
     return data + line + ending

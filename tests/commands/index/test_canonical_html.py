@@ -13,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from sitemap_ext._html.edit import CannotEdit, EditablePage
+from sitemap_ext._html.crawler_tags import EditablePage
+from sitemap_ext._html.edit import CannotEdit
 from tests.support.output import URL
 from tests.support.project import html, write
 from tests.support.sitemaps import urlset
