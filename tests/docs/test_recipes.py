@@ -42,16 +42,22 @@ def days(output):
     return {names[link]: day for link, day in output.days().items()}
 
 
-def live_through(site, commands, publish, deploy=GITHUB_PUSH, preview=GITHUB_PULL_REQUEST):
+def live_through(site, commands, publish):
     """Run a first deploy, an outage, a pull request during it, and a later deploy."""
-    assert days(publish(site.job(commands, **deploy))) == DAYS
+    assert days(publish(site.job(commands, **GITHUB_PUSH))) == DAYS
+    live_on(site, commands, publish, GITHUB_PUSH, GITHUB_PULL_REQUEST)
+
+
+def live_on(site, commands, publish, deploy, preview):
     edit(site.project)
     with site.answering(503):
         site.job(commands, "fails", **deploy)
         assert "[previous-unreadable]" in site.log
-        if preview:
-            site.job(commands, **preview)
-            assert "[previous-unreadable]" in site.log
+        # A pull request publishes nothing.
+        site.job(
+            [each.replace("gh-deploy --strict --force", "build -s") for each in commands], **preview
+        )
+        assert "[previous-unreadable]" in site.log
     assert days(publish(site.job(commands, **deploy))) == LATER
 
 
@@ -76,7 +82,7 @@ def test_zensical(mkdocs, serve):
 def test_github_pages_from_a_branch(mkdocs, serve):
     site = started(mkdocs, serve)
     commands = workflow_commands(recipe("deploy", "GitHub Pages from a branch"))
-    live_through(site, commands, lambda job: site.publish_branch(), preview=None)
+    live_through(site, commands, lambda job: site.publish_branch())
     assert check(site.live, "--site-url", site.url, status=0) == {}
 
 
@@ -91,8 +97,8 @@ def test_gitlab_pages_which_shows_a_login_until_the_first_deploy(mkdocs, serve):
         assert "The site is private, or is not there yet." in site.log
         job = site.job([recipe("deploy", "A site that is not up yet", "sh"), *script], **gitlab)
     assert days(site.publish(job.root / "public")) == DAYS
-    edit(mkdocs)
-    assert days(site.publish(site.job(script, **gitlab).root / "public")) == LATER
+    merge_request = gitlab | {"CI_PIPELINE_SOURCE": "merge_request_event"}
+    live_on(site, script, lambda job: site.publish(job.root / "public"), gitlab, merge_request)
 
 
 def on_read_the_docs(site, name, ref, kind="tag", status=0):

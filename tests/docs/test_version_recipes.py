@@ -103,12 +103,25 @@ def test_a_mike_site_moves_to_zensical_and_its_fork_of_mike(mkdocs, serve, tmp_p
     site.build_with("Zensical with its fork of mike")
     mkdocs.edit("edited")
     mkdocs.page("same", "Text.\n\n")
-    output = site.release("2.0", "2022-01-01")
+    with site.answering(503):
+        assert not (site.release("2.0", "2022-01-01", "fails") / "2.0").exists()
+        assert "[previous-unreadable]" in site.log
+        site.job([recipe("deploy", "Zensical", "sh")], **GITHUB_PULL_REQUEST)
+    output = site.release("2.0")
     assert "zensical" in (output / "latest/index.html").read_text()
     assert output.days() == {
         "latest/": "2021-01-01",
         "latest/same/": "2021-01-01",
         "latest/edited/": "2022-01-01",
+    }
+    mkdocs.git("checkout", "-q", "-b", "backport", "1.0")
+    mkdocs.edit("same")
+    output = site.release("1.1", "2023-01-01")
+    assert output.days()["latest/same/"] == "2021-01-01"
+    assert Output(output / "1.1", f"{site.url}1.1/").days() == {
+        "": "2021-01-01",
+        "same/": "2023-01-01",
+        "edited/": "2021-01-01",
     }
 
 
@@ -158,6 +171,17 @@ def test_a_tool_that_builds_every_version(sphinx, serve, command):
     assert output.days() == {"stable/index.html": "2021-01-01", "stable/new.html": "2022-01-01"}
     assert tags(output / "main/new.html") == [f"{site.url}stable/new.html"]
     assert tags(output / "v1.9/old.html") == [f"{site.url}v1.9/old.html"]
+
+    shutil.rmtree(sphinx.root / "public")
+    # git would date the home page anew, although readers see no change.
+    with sphinx.source("index").open("a") as file:
+        file.write("\n\n")
+    sphinx.commit("2024-01-01")
+    sphinx.git("tag", "3.0")
+    follow([command, expecting_loopback(script)], sphinx.root, SITE_URL=site.url)
+    output = site.publish(sphinx.root / "public")
+    assert output.days() == {"stable/index.html": "2021-01-01", "stable/new.html": "2024-01-01"}
+    assert Output(output / "v1.9", f"{site.url}v1.9/").days()["old.html"] == "2021-01-01"
 
 
 def test_materials_version_switch_stays_on_the_page(mkdocs, serve, browser, tmp_path):
