@@ -38,10 +38,14 @@ def offer_dates(build: Build, env: Environment, files: Files) -> None:
 
 def hide_empty_date(build: Build, page: Page, html: str) -> str:
     """Hide Material's icon until it has a date, so that a PDF of the page shows no lone icon."""
-    if not build.date_variables or (start := html.find(_FACT, html.rfind("<aside"))) < 0:
+    if not build.date_variables:
+        return html
+    # Most themes print no placeholder, and its characters are the quickest to search for.
+    placeholder = build.theme_date(page.file.dest_uri)
+    if html.rfind(placeholder) < 0 or (start := html.find(_FACT, html.rfind("<aside"))) < 0:
         return html
     end = start + len(_FACT)
-    at = html.find(build.theme_date(page.file.dest_uri), end)
+    at = html.find(placeholder, end)
     is_in_fact = at > 0 and html.count("</span>", end, at) == 1
     return html[:end] + _HIDDEN + html[end:] if is_in_fact else html
 
