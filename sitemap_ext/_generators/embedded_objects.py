@@ -1,10 +1,12 @@
 """The Python objects that a page documents, and the files that define them."""
 
 import inspect
+import linecache
 import re
 import sys
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 
 _ID = re.compile(
     r"""<(?P<tag>\w+)(?:\s[^<>]*?)?\sid=["']?(?P<name>[^\W\d][\w.]*)(?=["'\s>])[^<>]*"""
@@ -54,6 +56,23 @@ def _file_of(thing: object) -> Path | None:
             if inspect.isfunction(each) and each.__code__.co_qualname.startswith(owner):
                 if (written_in := Path(each.__code__.co_filename)).is_file():
                     return written_in
-        thing = sys.modules.get(getattr(thing, "__module__", None) or "")
+        module = sys.modules.get(getattr(thing, "__module__", None) or "")
+        thing = (inspect.isclass(thing) and _module_with_statement(thing, module)) or module
     file = vars(thing).get("__file__") if inspect.ismodule(thing) else None
     return Path(file) if isinstance(file, str) else None
+
+
+def _module_with_statement(cls: type, named: ModuleType | None) -> ModuleType | None:
+    """If a class names a package as its module, find the one in it with the `class` statement."""
+    if named is None or "__path__" not in vars(named):
+        return None
+    statement, package = re.compile(rf"\s*class {re.escape(cls.__name__)}\b"), f"{named.__name__}."
+    for name, module in list(sys.modules.items()):
+        # A module of another type may be lazy, so that a look at it would import it.
+        if name.startswith(package) and type(module) is ModuleType:
+            if vars(module).get(cls.__name__) is cls and (file := _file_of(module)):
+                if file.suffix == ".py" and any(
+                    map(statement.match, linecache.getlines(str(file)))
+                ):
+                    return module
+    return None

@@ -36,7 +36,9 @@ class Origins(NamedTuple):
 
 
 def watch_directives(app: Sphinx) -> None:
-    """Make the directives that document a command note the command's modules."""
+    """Make the directives that document an object or a command note its modules."""
+    if "sphinx.ext.autodoc" in app.extensions:
+        app.connect("autodoc-process-docstring", modules.trace_autodoc)
     for extension, directive, find in _COMMAND_DIRECTIVES:
         commands.watch(app, extension, directive, find)
 

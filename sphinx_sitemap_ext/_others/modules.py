@@ -1,9 +1,11 @@
 """The extensions that document Python modules, and the pages that they generate."""
 
+import inspect
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +14,28 @@ from sphinx import addnodes
 
 from sitemap_ext.host import defining_file
 from sphinx_sitemap_ext._configured import source_text
-from sphinx_sitemap_ext._traces import current_trace
+from sphinx_sitemap_ext._traces import current_trace, note_files
 
 _TITLE = re.compile(r"^(?:([^\w\s])\1+\n)?.+\n([^\w\s])\2+[ \t]*$", re.M)
 _PROSE = re.compile(r"^(?!\.\.(?:\s|$)|:[\w-]+:(?:\s|$))\S", re.M)
 _AUTODOC = re.compile(r"^\.\. auto\w+::", re.M)
 _AUTOAPI_DIRECTIVE = re.compile(r"(?:\.\. +|\{)autoapi\w+(?:::|\})[ \t]+([\w.]+)")
 _TEXT_SUFFIXES = (".rst", ".md", ".txt", ".inc")
+
+
+def trace_autodoc(app: Any, what: str, name: str, thing: object, *_: object) -> None:
+    """Note the file of a documented object. autodoc trusts `__module__`, which may be changed."""
+    # Other extensions also send this event while no document is read. Sphinx 7 then has no name.
+    with suppress(KeyError):
+        if app.env.docname:
+            note_files(app.env, "sphinx.ext.autodoc", _own_file, name, thing)
+
+
+def _own_file(name: str, thing: object) -> Iterator[Path]:
+    """Yield the file of a class or a function, if it belongs to the package that `name` is in."""
+    if inspect.isclass(thing) or inspect.isfunction(thing):
+        if str(thing.__module__).partition(".")[0] == name.partition(".")[0]:
+            yield from filter(None, [defining_file(thing)])
 
 
 def apidoc_stubs(app: Any) -> set[str]:

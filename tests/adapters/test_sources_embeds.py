@@ -56,14 +56,19 @@ def test_the_plugin_and_the_build_command_agree(mkdocs):
 
 
 @pytest.mark.parametrize(
-    "notation", ["::: pkg.Client", "::: mkdocs-click\n    :command: x\n    :module: pkg._client"]
+    ("notation", "body"),
+    [
+        ("::: pkg.Client", "def get(self): pass"),
+        ("::: pkg.Client", "'Has no code of its own.'"),
+        ("::: mkdocs-click\n    :command: x\n    :module: pkg._client", "pass"),
+    ],
 )
-def test_an_object_that_a_plugin_has_imported(mkdocs, notation):
+def test_an_object_that_a_plugin_has_imported(mkdocs, notation, body):
     mkdocs.file("pkg/__init__.py", "from pkg._client import Client\nClient.__module__ = 'pkg'\n")
     mkdocs.settings["hooks"] = [str(mkdocs.file("hook.py", "import pkg"))]
     mkdocs.page("api", notation)
     mkdocs.commit(OLD)
-    mkdocs.file("pkg/_client.py", "class Client:\n    def get(self): pass\n")
+    mkdocs.file("pkg/_client.py", f"class Client:\n    {body}\n")
     mkdocs.commit(NEW)
     assert mkdocs.build().days() == {"": OLD, "api/": NEW}
 

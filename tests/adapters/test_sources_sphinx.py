@@ -83,6 +83,35 @@ def test_autodoc_and_autosummary(sphinx):
     assert (days["stubs/pkg.stable/"], days["stubs/pkg.edited/"]) == (OLD, NEW)
 
 
+def test_autodoc_finds_an_object_where_it_was_written(sphinx):
+    sphinx.extensions, sphinx.code = ["sphinx.ext.autodoc"], SOURCE_ON_PATH
+    sphinx.code += """
+def setup(app):
+    def send_early(app):
+        import pkg
+        app.emit("autodoc-process-docstring", "function", "pkg.run", pkg.run, None, [])
+    app.connect("builder-inited", send_early, priority=999)
+"""
+    package = """
+        from pkg._new import Base, Error, run
+        from pkg._old import Child, Other
+        Error.__module__ = Other.__module__ = run.__module__ = "pkg"
+    """
+    sphinx.file("src/pkg/__init__.py", package)
+    old = "from pkg._new import Base\nclass Child(Base): 'Text.'\nclass Other: 'Text.'\n"
+    sphinx.file("src/pkg/_old.py", old)
+    sphinx.page("function", ".. autofunction:: pkg.run")
+    sphinx.page("error", ".. autoexception:: pkg.Error")
+    sphinx.page("inherited", ".. autoclass:: pkg.Child\n   :inherited-members:")
+    sphinx.page("other", ".. autoclass:: pkg.Other")
+    sphinx.commit(OLD)
+    new = "def run(): 'Text.'\nclass Error(Exception): 'Text.'\nclass Base:\n def go(self): 'Text.'"
+    sphinx.file("src/pkg/_new.py", new)
+    sphinx.commit(NEW)
+    days = {"": OLD, "function/": NEW, "error/": NEW, "inherited/": NEW, "other/": OLD}
+    assert sphinx.steady_days() == days
+
+
 def test_an_installed_copy_of_a_tracked_module(sphinx):
     sphinx.extensions = ["sphinx.ext.autodoc"]
     sphinx.page("api", ".. automodule:: pkg.edited\n   :members:")
