@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from sitemap_ext._generators.services import current_service
-from sitemap_ext._protocol.urls import LOCAL_SITE, origin_of, site_root
+from sitemap_ext._protocol.urls import LOCAL_SITE, origin_of, resolve
 
 #: The variables in which a platform gives the URL that it will publish the site at.
 URL_VARIABLES = ("READTHEDOCS_CANONICAL_URL", "CI_PAGES_URL")
@@ -120,12 +120,11 @@ def drops_html_suffix(platform: Platform | None, output: Path, root: Path | None
 
 
 def url_in_cname(directory: Path) -> str | None:
-    """Return the URL of the domain that a site's CNAME file names, if it names one."""
-    with suppress(OSError, ValueError, IndexError):
+    """Return the URL that the first word of a site's CNAME file spells, if it spells one."""
+    with suppress(OSError, IndexError):
         if (directory / CNAME).is_file():
-            host = (directory / CNAME).read_text("utf-8-sig").split()[0].rpartition("://")[2]
-            url = site_root(f"https://{host.rstrip('./')}")
-            return url if url == origin_of(url) and "." in url else None
+            word = (directory / CNAME).read_text("utf-8-sig", "replace").split()[0]
+            return resolve("", f"https://{word.rpartition('://')[2].rstrip('./')}")
     return None
 
 

@@ -23,6 +23,7 @@ from sitemap_ext._options import Options, UrlStyle
 from sitemap_ext._protocol.urls import (
     LOCAL_SITE,
     is_loopback,
+    origin_of,
     resolve,
     site_root,
     site_root_or_local,
@@ -56,7 +57,9 @@ def find_site_url(settings: Mapping[str, str | None], directory: Path | None = N
         # mike adds its version to `site_url`, but not to a URL that the platform gives.
         return given + (mike.building_version() or "")
     if url is None and directory and not mike.building_version():
-        return url_in_cname(directory)
+        # Only a bare domain is valid there.
+        named = url_in_cname(directory)
+        return named if named and named == origin_of(named) and "." in named else None
     return url
 
 

@@ -108,12 +108,13 @@ def test_robots_txt_vouches_for_an_index_from_every_entry_point(tmp_path, serve,
     write(tmp_path / "robots.txt", f"Sitemap: {root}24/sitemapindex.xml")
     for target in ("", "24/", "24/sitemapindex.xml"):
         assert check(start + target, status=0) == {}
-    (tmp_path / "22/pages.xml").unlink()
+    (tmp_path / "22/pages.xml").rename(tmp_path / "away")
     for target in ("", "24/", "24/sitemapindex.xml"):
         assert "missing-sitemap" in check(start + target)
+    (tmp_path / "away").rename(tmp_path / "22/pages.xml")
     write(tmp_path / "robots.txt", "")
     found = check(f"{start}24/sitemapindex.xml")
-    assert ("out-of-scope" if is_live else "foreign-sitemap") in found
+    assert list(found) == (["out-of-scope"] if is_live else ["out-of-scope", "foreign-sitemap"])
 
 
 def test_a_robots_txt_that_is_too_big_gives_only_the_refusal(tmp_path, monkeypatch):

@@ -21,9 +21,12 @@ def test_a_loopback_host_needs_site_url(tmp_path):
 
 def test_a_cname_for_another_host(tmp_path):
     site(tmp_path, {"index.html": ""}, "")
-    write(tmp_path / "CNAME", "docs.example.org\n")
     expected = "it names docs.example.org, but the sitemap is for example.com"
-    assert check(tmp_path, status=0) == {"cname-mismatch": [expected]}
+    for rest in (b"\n", b".", b"/path", b"\n\xe9"):
+        write(tmp_path / "CNAME", b"docs.example.org" + rest)
+        assert check(tmp_path, status=0) == {"cname-mismatch": [expected]}
+    write(tmp_path / "CNAME", "intranet")
+    assert list(check(tmp_path, status=0)) == ["cname-mismatch"]
     write(tmp_path / "CNAME", "\ufeffExample.com\r\n")
     assert check(tmp_path, status=0) == {}
 
