@@ -93,6 +93,7 @@ def moved_pages(
         by_content[each.state.words if each.state.content else each.state.files].append(each)
     found = {}
     for link, state in added.items():
+        # Two are enough to show that a match is ambiguous.
         alike = [each for key in (state.words, state.files) if key for each in by_content[key][:2]]
         if match := by_url.get(url_digest(link)) or (alike[0] if len(alike) == 1 else None):
             found[link] = match

@@ -57,22 +57,27 @@ def _file_of(thing: object) -> Path | None:
                 if (written_in := Path(each.__code__.co_filename)).is_file():
                     return written_in
         module = sys.modules.get(getattr(thing, "__module__", None) or "")
-        thing = (inspect.isclass(thing) and _module_with_statement(thing, module)) or module
+        thing = (inspect.isclass(thing) and _defining_submodule(thing, module)) or module
     file = vars(thing).get("__file__") if inspect.ismodule(thing) else None
     return Path(file) if isinstance(file, str) else None
 
 
-def _module_with_statement(cls: type, named: ModuleType | None) -> ModuleType | None:
-    """If a class names a package as its module, find the one in it with the `class` statement."""
-    if named is None or "__path__" not in vars(named):
+def _defining_submodule(cls: type, package: ModuleType | None) -> ModuleType | None:
+    """Return the imported module below a package that has the `class` statement of a class."""
+    if package is None or "__path__" not in vars(package):
         return None
-    statement, package = re.compile(rf"\s*class {re.escape(cls.__name__)}\b"), f"{named.__name__}."
+    prefix = f"{package.__name__}."
     for name, module in list(sys.modules.items()):
         # A module of another type may be lazy, so that a look at it would import it.
-        if name.startswith(package) and type(module) is ModuleType:
-            if vars(module).get(cls.__name__) is cls and (file := _file_of(module)):
-                if file.suffix == ".py" and any(
-                    map(statement.match, linecache.getlines(str(file)))
-                ):
-                    return module
+        if name.startswith(prefix) and type(module) is ModuleType and _defines(module, cls):
+            return module
     return None
+
+
+def _defines(module: ModuleType, cls: type) -> bool:
+    """Tell a module that defines a class from one that only imports it."""
+    file = _file_of(module) if vars(module).get(cls.__name__) is cls else None
+    if file is None or file.suffix != ".py":
+        return False
+    statement = re.compile(rf"\s*class {re.escape(cls.__name__)}\b")
+    return any(map(statement.match, linecache.getlines(str(file))))

@@ -14,10 +14,10 @@ from sitemap_ext._protocol.urls import resolve
 
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _DIRECTIVE = re.compile(r"(?:^|[,;\s])(?<!:\s)(?:noindex|none)(?:$|[,;\s])", re.I)
-#: The start of an X-Robots-Tag header for one crawler, and not of a directive with a value.
-_CRAWLER = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:", re.I)
-#: The names under which a directive counts.
-_OBEYED = ("robots", "googlebot")
+#: Matches "googlebot:" at the start of an X-Robots-Tag header, but not "max-snippet:".
+_CRAWLER_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:", re.I)
+#: A noindex counts if it is addressed to one of these.
+_ROBOTS_NAMES = ("robots", "googlebot")
 _HEAD_TAG_END = re.compile(rb"""(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _HEAD_END = re.compile(rb"</head", re.I)
 _TITLE_END = re.compile(rb"</title", re.I)
@@ -88,7 +88,7 @@ def read_head(tree: LexborHTMLParser) -> Head:
     description, noindex, news_noindex, refresh = "", False, False, None
     for node in tree.tags("meta"):
         name = (attribute(node, "name") or attribute(node, "property")).lower()
-        if name in _OBEYED:
+        if name in _ROBOTS_NAMES:
             noindex = noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
         elif name == "googlebot-news":
             news_noindex = news_noindex or bool(_DIRECTIVE.search(attribute(node, "content")))
@@ -117,8 +117,8 @@ def read_head(tree: LexborHTMLParser) -> Head:
 
 def header_says_noindex(value: str) -> bool:
     """Tell whether an X-Robots-Tag header does what noindex in a meta tag does."""
-    crawler = _CRAWLER.match(value)
-    if crawler and crawler[1].lower() not in _OBEYED:
+    crawler = _CRAWLER_PREFIX.match(value)
+    if crawler and crawler[1].lower() not in _ROBOTS_NAMES:
         return False
     return bool(_DIRECTIVE.search(value[crawler.end() if crawler else 0 :]))
 

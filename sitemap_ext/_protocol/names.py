@@ -7,7 +7,6 @@ from collections.abc import Collection
 #: The name under which generators write their own sitemap, and themes and platforms look for one.
 DEFAULT_SITEMAP = "sitemap.xml"
 DEFAULT_SITEMAP_GZ = f"{DEFAULT_SITEMAP}.gz"
-DEFAULT_INDEX = "sitemap-index.xml"
 
 
 def stem_of(filename: str) -> str:
@@ -17,6 +16,9 @@ def stem_of(filename: str) -> str:
 
 def index_name(filename: str) -> str:
     return f"{stem_of(filename)}-index.xml"
+
+
+DEFAULT_INDEX = index_name(DEFAULT_SITEMAP)
 
 
 def manifest_name(filename: str) -> str:

@@ -47,9 +47,8 @@ class LiveSite(Source):
 
     def _previewed_site(self, only: str | None) -> str | None:
         """Return the site URL that the sitemap was written for, if that is on another host."""
-        for url in (
-            self._base + name for name in ([only] if only else (DEFAULT_INDEX, *WELL_KNOWN))
-        ):
+        for name in [only] if only else (DEFAULT_INDEX, *WELL_KNOWN):
+            url = self._base + name
             try:
                 data = self._prefetched[url] = self._get(url)
             except Unreadable as problem:

@@ -11,12 +11,7 @@ from typing import NamedTuple
 from sitemap_ext._files import writing
 from sitemap_ext._messages import Message
 from sitemap_ext._protocol.limits import MAX_BYTES, MAX_URLS
-from sitemap_ext._protocol.names import (
-    DEFAULT_INDEX,
-    DEFAULT_SITEMAP,
-    series_names,
-    stem_of,
-)
+from sitemap_ext._protocol.names import DEFAULT_INDEX, DEFAULT_SITEMAP, series_names, stem_of
 from sitemap_ext._protocol.robots import ROBOTS, read_robots
 from sitemap_ext._protocol.urls import link_to
 from sitemap_ext._record import Record

@@ -25,13 +25,13 @@ _TEXT_SUFFIXES = (".rst", ".md", ".txt", ".inc")
 
 def trace_autodoc(app: Any, what: str, name: str, thing: object, *_: object) -> None:
     """Note the file of a documented object. autodoc trusts `__module__`, which may be changed."""
-    # Other extensions also send this event while no document is read. Sphinx 7 then has no name.
+    # Extensions also send this event while no document is read. In Sphinx 7, `docname` then raises.
     with suppress(KeyError):
         if app.env.docname:
-            note_files(app.env, "sphinx.ext.autodoc", _own_file, name, thing)
+            note_files(app.env, "sphinx.ext.autodoc", _file_in_package, name, thing)
 
 
-def _own_file(name: str, thing: object) -> Iterator[Path]:
+def _file_in_package(name: str, thing: object) -> Iterator[Path]:
     """Yield the file of a class or a function, if it belongs to the package that `name` is in."""
     if inspect.isclass(thing) or inspect.isfunction(thing):
         if str(thing.__module__).partition(".")[0] == name.partition(".")[0]:

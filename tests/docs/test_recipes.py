@@ -45,18 +45,18 @@ def days(output):
 def live_through(site, commands, publish):
     """Run a first deploy, an outage, a pull request during it, and a later deploy."""
     assert days(publish(site.job(commands, **GITHUB_PUSH))) == DAYS
-    live_on(site, commands, publish, GITHUB_PUSH, GITHUB_PULL_REQUEST)
+    after_first_deploy(site, commands, publish, GITHUB_PUSH, GITHUB_PULL_REQUEST)
 
 
-def live_on(site, commands, publish, deploy, preview):
+def after_first_deploy(site, commands, publish, deploy, preview):
+    """Run an outage, a pull request and a later deploy, with a service's variables for each."""
     edit(site.project)
     with site.answering(503):
         site.job(commands, "fails", **deploy)
         assert "[previous-unreadable]" in site.log
         # A pull request publishes nothing.
-        site.job(
-            [each.replace("gh-deploy --strict --force", "build -s") for each in commands], **preview
-        )
+        build_only = [each.replace("gh-deploy --strict --force", "build -s") for each in commands]
+        site.job(build_only, **preview)
         assert "[previous-unreadable]" in site.log
     assert days(publish(site.job(commands, **deploy))) == LATER
 
@@ -98,7 +98,9 @@ def test_gitlab_pages_which_shows_a_login_until_the_first_deploy(mkdocs, serve):
         job = site.job([recipe("deploy", "A site that is not up yet", "sh"), *script], **gitlab)
     assert days(site.publish(job.root / "public")) == DAYS
     merge_request = gitlab | {"CI_PIPELINE_SOURCE": "merge_request_event"}
-    live_on(site, script, lambda job: site.publish(job.root / "public"), gitlab, merge_request)
+    after_first_deploy(
+        site, script, lambda job: site.publish(job.root / "public"), gitlab, merge_request
+    )
 
 
 def on_read_the_docs(site, name, ref, kind="tag", status=0):

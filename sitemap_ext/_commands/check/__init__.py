@@ -7,7 +7,7 @@ from sitemap_ext._commands.check.hosts import check_host, check_robots
 from sitemap_ext._commands.check.layout import SiteLayout
 from sitemap_ext._commands.check.output import Audit
 from sitemap_ext._commands.check.pages import PageCheck
-from sitemap_ext._commands.check.part_of_host import find_host
+from sitemap_ext._commands.check.part_of_host import as_part_of_host
 from sitemap_ext._commands.check.redirects import check_rules
 from sitemap_ext._commands.check.sample import check_sample
 from sitemap_ext._commands.check.sitemaps import SitemapCheck
@@ -31,8 +31,9 @@ def check(
     findings = Findings(keep_all=keep_all)
     # Sitemaps and robots.txt are read from `files`, and pages from `source`.
     files = source
-    if isinstance(source, BuiltSite) and (host := find_host(source, url_is_given=url_is_given)):
-        files, source = host, host.part
+    if isinstance(source, BuiltSite):
+        if found := as_part_of_host(source, url_is_given=url_is_given):
+            files, source = found, found.part
     sitemaps, walk = SitemapCheck(files, findings), Walk(files)
     sitemaps.read(walk, source.site_url)
     sampled = platform = None

@@ -9,24 +9,24 @@ from sitemap_ext._site.built import BuiltSite
 
 
 class PartOfHost(Source):
-    """Gives a part's sitemaps what a server would: the host's robots.txt and its other files."""
+    """A subdirectory of a site, whose sitemaps may use the whole site's robots.txt and files."""
 
     def __init__(self, part: BuiltSite, host: BuiltSite) -> None:
         self.part = part
         self._host = host
         self.site_url, self.only = part.site_url, part.only
 
-    def _holder(self, url: str) -> BuiltSite:
+    def _site_of(self, url: str) -> BuiltSite:
         return self.part if self.part.covers(url) else self._host
 
     def read(self, url: str) -> bytes | None:
-        return self._holder(url).read(url)
+        return self._site_of(url).read(url)
 
     def covers(self, url: str) -> bool:
         return self._host.covers(url)
 
     def name(self, url: str) -> str:
-        return self._holder(url).name(url)
+        return self._site_of(url).name(url)
 
     def indexes(self) -> list[str]:
         return self.part.indexes()
@@ -35,7 +35,7 @@ class PartOfHost(Source):
         return self.part.usual_sitemaps()
 
 
-def find_host(site: BuiltSite, *, url_is_given: bool) -> PartOfHost | None:
+def as_part_of_host(site: BuiltSite, *, url_is_given: bool) -> PartOfHost | None:
     """Look upwards for a robots.txt that names a file of the site, at the path where it lies."""
     directory = Path(os.path.abspath(site.directory))
     only = site.only and site.path_of(site.only)
